@@ -31,6 +31,8 @@ include(UnityByFolder)
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 # Designated initialisers leave the other members at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
+# The tests run on x86-64, and on AArch64 a `char` would otherwise be unsigned.
+add_compile_options(-fsigned-char)
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|launcher)/[^/]*$")

@@ -114,7 +114,10 @@ def compare_all(linker: Linker, seeds: list[int], linkcheck: str, keep: bool, ta
     linker.install_in(programs)
     is_kept = False
     for seed in seeds:
-        folder = Path(tempfile.mkdtemp(prefix=f"link-{seed}-"))
+        # Deep enough that the search for other copies stays out of the other scenarios.
+        top = Path(tempfile.mkdtemp(prefix=f"link-{seed}-"))
+        folder = top / "a/b/work"
+        folder.mkdir(parents=True)
         pool, _ = pool_for(seed // SCENARIOS_PER_POOL)
         scenario = Scenario(seed, pool, folder, linker, f"{programs}:{os.environ['PATH']}")
         tally.counts["cases"] += 1
@@ -127,6 +130,6 @@ def compare_all(linker: Linker, seeds: list[int], linkcheck: str, keep: bool, ta
             is_kept |= keep
             if keep:
                 continue
-        shutil.rmtree(folder)
+        shutil.rmtree(top)
     if not is_kept:
         shutil.rmtree(programs)

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/config_file.hpp"
 #include "cli/gate_choices.hpp"
+#include "cli/usage.hpp"
 #include "report/help.hpp"
 #include "util/prose.hpp"
 #include "util/text.hpp"
@@ -10,6 +11,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <fmt/format.h>
+#include <unistd.h>
 
 namespace linkcheck::cli {
 namespace {
@@ -91,27 +93,19 @@ void add_options(CLI::App& app, Invocation& invocation, Choices& choices) {
     app.set_version_flag("--version", "linkcheck " LINKCHECK_VERSION, "Print the version and exit");
 }
 
-std::string help_text(const CLI::App& app) {
-    std::string text = "Will this link or load, and if not, what is the cause and what cures it?\n\n"
-                       "Usage: linkcheck [OPTIONS] ...\n";
-    const auto add_row = [&](const std::string& left, std::string_view right) {
-        text += fmt::format("  {:<25} {}\n", left, right);
-    };
-    add_row("PATH...", "Will it load? Also takes folders, archives and logs");
-    for (const Subcommand& entry : subcommands)
-        add_row(fmt::format("{} {}", entry.name, entry.operands), entry.question);
-    text += "\nOptions:\n";
-    for (const CLI::Option* option : app.get_options())
-        add_row(fmt::format("{}--{} {}", option->get_snames().empty() ? "" : "-" + option->get_snames().front() + ", ",
-                            option->get_single_name(), option->get_option_text()),
-                option->get_description());
-    return text + "\nExit status: 0 no error, 1 an error finding, 2 wrong usage or unreadable input.\n"
-                  "`linkcheck COMMAND --help` has examples; `linkcheck help` lists finding codes.\n";
-}
-
-std::string help_text(const Subcommand& command) {
-    return fmt::format("{}\n\nUsage: linkcheck [OPTIONS] {} {}\n\n{}\n`linkcheck --help` lists the options.\n",
-                       command.question, command.name, command.operands, command.details);
+std::vector<OptionHelp> known_options() {
+    Invocation invocation;
+    Choices choices;
+    CLI::App app;
+    add_options(app, invocation, choices);
+    std::vector<OptionHelp> known;
+    for (const CLI::Option* option : app.get_options()) {
+        const std::string name = "--" + option->get_single_name();
+        const std::string letter = option->get_snames().empty() ? "" : "-" + option->get_snames().front() + ", ";
+        known.push_back(
+            {name, fmt::format("{}{} {}", letter, name, option->get_option_text()), option->get_description()});
+    }
+    return known;
 }
 
 const Subcommand* command_named(std::string_view name) {
@@ -119,15 +113,15 @@ const Subcommand* command_named(std::string_view name) {
     return found == subcommands.end() ? nullptr : found;
 }
 
-std::string hint_for_option(const CLI::App& app, const std::string& typed) {
+std::string hint_for_option(const std::string& typed) {
     const std::size_t dashes = std::min(typed.find_first_not_of('-'), typed.size());
     const std::string name = typed.substr(dashes, typed.find('=') - dashes);
     if (report::format_named(name)) return fmt::format("`--format {}` chooses that format", name);
     if (command_named(name) != nullptr && name != "help") return fmt::format("the command is `linkcheck {}`", name);
     std::vector<std::string> names;
-    for (const CLI::Option* option : app.get_options()) names.push_back("--" + option->get_single_name());
+    for (const OptionHelp& option : known_options()) names.push_back(option.name);
     const auto near = name.size() > 1 ? util::nearest_word("--" + name, names) : std::nullopt;
-    return near ? fmt::format("the nearest is `{}`", *near) : "see `linkcheck --help`";
+    return near ? fmt::format("the nearest is `{}`", *near) : "see `linkcheck help options`";
 }
 
 // 86 for `sm_86`, `compute_86`, `sm_86a`, `8.6` and `86`.
@@ -181,10 +175,41 @@ void complete_bare_color(std::vector<std::string>& arguments) {
             arguments[i] = "--color=always";
 }
 
-// The operands of `link` and `find` are another program's options, so the command's name and its operands are taken
-// here from what CLI11 leaves over, in their order.
-std::expected<Invocation, EarlyExit> take_operands(const CLI::App& app, Invocation invocation) {
-    std::vector<std::string>& operands = invocation.operands = app.remaining();
+// Leaves the other arguments, in their order.
+std::expected<void, EarlyExit> take_options(std::vector<std::string>& arguments, Invocation& invocation,
+                                            Choices& choices) {
+    complete_bare_color(arguments);
+    CLI::App app;
+    add_options(app, invocation, choices);
+    app.allow_extras();
+    try {
+        std::ranges::reverse(arguments);
+        app.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+        const Subcommand* command = app.remaining().empty() ? nullptr : command_named(app.remaining().front());
+        return std::unexpected(EarlyExit{command != nullptr ? usage_of(*command, known_options()) : overview()});
+    } catch (const CLI::ArgumentMismatch& error) {
+        const std::string_view text = error.what();  // "--format: 1 required FORMAT missing"
+        return mistake(text.ends_with("missing") ? fmt::format("{} needs a value", text.substr(0, text.find(':')))
+                                                 : std::string(text));
+    } catch (const CLI::CallForVersion& version) {
+        return std::unexpected(EarlyExit{fmt::format("{}\n", version.what())});
+    } catch (const CLI::ParseError& error) {
+        return mistake(fmt::format("{}; see `linkcheck help options`", error.what()));
+    }
+    for (const CLI::Option* option : app.get_options())
+        if (option->count() > 0) invocation.given_options.push_back("--" + option->get_single_name());
+    invocation.options.gate.is_typed = !choices.gate.targets.empty() || invocation.options.gate.is_self_contained;
+    auto from_config = read_config(app, choices.gate.config);
+    if (!from_config) return mistake(from_config.error());
+    invocation.from_config = std::move(*from_config);
+    arguments = app.remaining();
+    return {};
+}
+
+// The operands of `link` and `find` are another program's options, so the command's name is taken here, not by CLI11.
+std::expected<Invocation, EarlyExit> take_command(Invocation invocation) {
+    std::vector<std::string>& operands = invocation.operands;
     invocation.is_fix = !operands.empty() && operands.front() == "fix";
     if (invocation.is_fix) operands.erase(operands.begin());
     if (const Subcommand* named = operands.empty() ? nullptr : command_named(operands.front())) {
@@ -204,7 +229,7 @@ std::expected<Invocation, EarlyExit> take_operands(const CLI::App& app, Invocati
         if (invocation.command == Command::find && !operand.starts_with("--")) continue;
         if (invocation.command == Command::paths && operand.starts_with("-l"))
             return mistake(fmt::format("`{0}` is no option; `linkcheck find {0}` looks for that library", operand));
-        return mistake(fmt::format("`{}` is no option; {}", operand, hint_for_option(app, operand)));
+        return mistake(fmt::format("`{}` is no option; {}", operand, hint_for_option(operand)));
     }
     return invocation;
 }
@@ -223,34 +248,15 @@ std::expected<Invocation, EarlyExit> parse_arguments(std::vector<std::string> ar
     const auto separator = std::ranges::find(arguments, "--");
     const std::vector<std::string> literal(separator == arguments.end() ? separator : separator + 1, arguments.end());
     arguments.erase(separator, arguments.end());
-    complete_bare_color(arguments);
 
+    // Building the parser is a twentieth of a short run.
     Choices choices;
-    CLI::App app;
-    add_options(app, invocation, choices);
-    app.allow_extras();
-    try {
-        std::ranges::reverse(arguments);
-        app.parse(arguments);
-    } catch (const CLI::CallForHelp&) {
-        const Subcommand* command = app.remaining().empty() ? nullptr : command_named(app.remaining().front());
-        return std::unexpected(EarlyExit{command != nullptr ? help_text(*command) : help_text(app)});
-    } catch (const CLI::ArgumentMismatch& error) {
-        const std::string_view text = error.what();  // "--format: 1 required FORMAT missing"
-        return mistake(text.ends_with("missing") ? fmt::format("{} needs a value", text.substr(0, text.find(':')))
-                                                 : std::string(text));
-    } catch (const CLI::CallForVersion& version) {
-        return std::unexpected(EarlyExit{fmt::format("{}\n", version.what())});
-    } catch (const CLI::ParseError& error) {
-        return mistake(fmt::format("{}; see `linkcheck --help`", error.what()));
-    }
-    for (const CLI::Option* option : app.get_options())
-        if (option->count() > 0) invocation.given_options.push_back("--" + option->get_single_name());
-    invocation.options.gate.is_typed = !choices.gate.targets.empty() || invocation.options.gate.is_self_contained;
-    auto from_config = read_config(app, choices.gate.config);
-    if (!from_config) return mistake(from_config.error());
-    invocation.from_config = std::move(*from_config);
-    auto parsed = take_operands(app, std::move(invocation));
+    const auto is_option = [](const std::string& word) { return word.starts_with('-'); };
+    if (std::ranges::any_of(arguments, is_option) || access(default_config, F_OK) == 0)
+        if (const auto taken = take_options(arguments, invocation, choices); !taken)
+            return std::unexpected(taken.error());
+    invocation.operands = std::move(arguments);
+    auto parsed = take_command(std::move(invocation));
     if (!parsed) return parsed;
     parsed->operands.insert(parsed->operands.end(), literal.begin(), literal.end());
     if (!parsed->symbols.empty() && parsed->command != Command::find)
@@ -266,10 +272,12 @@ std::expected<Invocation, EarlyExit> parse_arguments(std::vector<std::string> ar
         (parsed->command == Command::link || parsed->command == Command::find || parsed->command == Command::preflight))
         return mistake("--why traces what a finished file loads, as in `linkcheck --why libgomp app`");
     if (parsed->command == Command::paths && parsed->operands.empty())
-        return std::unexpected(EarlyExit{help_text(app), true});
-    if (parsed->command == Command::help && parsed->operands.size() == 1)
+        return std::unexpected(EarlyExit{overview(), true});
+    if (parsed->command == Command::help && parsed->operands.size() == 1) {
+        if (parsed->operands.front() == "options") return std::unexpected(EarlyExit{list_options(known_options())});
         if (const Subcommand* command = command_named(parsed->operands.front()))
-            return std::unexpected(EarlyExit{help_text(*command)});
+            return std::unexpected(EarlyExit{usage_of(*command, known_options())});
+    }
     return apply(choices, std::move(*parsed));
 }
 

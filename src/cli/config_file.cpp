@@ -56,7 +56,7 @@ std::expected<CLI::Option*, std::string> option_for(CLI::App& app, const CLI::Co
 }  // namespace
 
 std::expected<commands::Table, std::string> read_config(CLI::App& app, const std::optional<std::string>& named) {
-    const std::string path = named.value_or("linkcheck.toml");
+    const std::string path = named.value_or(default_config);
     const auto refuse = [&](std::string_view why) { return std::unexpected(fmt::format("in `{}`: {}", path, why)); };
     commands::Table table{
         .name = "config", .title = fmt::format("options from `{}`", path), .columns = {"option", "value"}};

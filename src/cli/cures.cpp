@@ -59,7 +59,8 @@ std::vector<commands::Answer> run_repair(const checks::Context& context, const I
                                     .platform = shipping.platform,
                                     .only_platform = shipping.only_platform,
                                     .excluded = shipping.excluded,
-                                    .ignored = invocation.ignored};
+                                    .ignored = invocation.ignored,
+                                    .progress = invocation.options.progress};
     if (!shipping.compression.empty()) {
         const auto level = util::parse_number(shipping.compression);
         if (!level || *level > 9)
@@ -81,7 +82,8 @@ commands::Answer run_bundle(const checks::Context& context, const Invocation& in
     if (invocation.operands.empty() || shipping.output.empty())
         return wrong_usage("`bundle` needs a program and a folder, as in `linkcheck bundle ./app -o dist`");
     commands::Answer answer = commands::bundle_programs(
-        context, invocation.operands, {shipping.output, shipping.added, shipping.excluded, invocation.ignored});
+        context, invocation.operands,
+        {shipping.output, shipping.added, shipping.excluded, invocation.ignored, invocation.options.progress});
     if (!answer || has_error(answer->findings)) return answer;
     return hold_to_targets(context.machine, shipping.output, invocation.options, shipping.excluded, std::move(answer));
 }

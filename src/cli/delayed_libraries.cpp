@@ -114,6 +114,9 @@ FORWARD(ZIP, zip_file_set_mtime, (zip_t* archive, zip_uint64_t index, time_t tim
         (archive, index, time, flags))
 FORWARD(ZIP, zip_name_locate, (zip_t* archive, const char* name, zip_flags_t flags), (archive, name, flags))
 FORWARD(ZIP, zip_open, (const char* path, int flags, int* error), (path, flags, error))
+FORWARD(ZIP, zip_register_progress_callback_with_state,
+        (zip_t* archive, double step, zip_progress_callback tell, void (*release)(void*), void* state),
+        (archive, step, tell, release, state))
 FORWARD(ZIP, zip_set_file_compression, (zip_t* archive, zip_uint64_t index, zip_int32_t method, zip_uint32_t level),
         (archive, index, method, level))
 FORWARD(ZIP, zip_source_function, (zip_t* archive, zip_source_callback answer, void* source), (archive, answer, source))

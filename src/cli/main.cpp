@@ -75,7 +75,7 @@ Status run(const checks::Context& context, Invocation invocation) {
     if (!invocation.sysroot.empty() && !machine.is_directory(invocation.sysroot))
         return complain(fmt::format("the sysroot `{}` is not a directory", invocation.sysroot));
     invocation.options.report_takes_output = report_stream(invocation) == stdout;
-    if (can_show_progress(machine)) invocation.options.progress = show_progress;
+    if (can_show_progress(machine)) invocation.options.progress.show = show_progress;
     invocation.options.find_interpreter =
         invocation.format != report::Format::ldd && invocation.format != report::Format::list;
 

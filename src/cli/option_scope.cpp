@@ -79,6 +79,15 @@ std::string reason_to_be_idle(const Scope& scope, const Invocation& invocation,
 
 }  // namespace
 
+bool is_meant_for(std::string_view option, std::string_view command) {
+    const auto* scope = std::ranges::find(scopes, option, &Scope::option);
+    if (scope == scopes.end() || scope->jobs == "*") return false;
+    // `fix` takes the options of the command that it wraps.
+    if (command == "fix") return option == "--apply";
+    return util::in_word_list(scope->jobs, command) ||
+           (option == "--target" && util::is_one_of(command, {"audit", "compat", "repair", "bundle"}));
+}
+
 std::vector<std::string> idle_options(const Invocation& invocation, std::span<const std::string_view> jobs) {
     std::vector<std::string> sentences;
     for (const Scope& scope : scopes) {

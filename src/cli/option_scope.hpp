@@ -13,4 +13,7 @@ namespace linkcheck::cli {
 // name, or `load` or `wheel` for such an operand.
 std::vector<std::string> idle_options(const Invocation& invocation, std::span<const std::string_view> jobs);
 
+// Whether the command's own help should list the option.
+bool is_meant_for(std::string_view option, std::string_view command);
+
 }  // namespace linkcheck::cli

@@ -10,6 +10,13 @@ Checked counting(std::uint64_t number, std::string_view one, std::string_view ma
     return {"{}", {{number, one, many}}};
 }
 
+std::function<void(std::uint64_t, std::uint64_t)> Progress::of_bytes(std::string_view activity) const {
+    return [tell = show, words = std::string(activity) + " (MiB)"](std::uint64_t done, std::uint64_t total) {
+        constexpr unsigned mebibyte_shift = 20;
+        tell(words, done >> mebibyte_shift, (total >> mebibyte_shift) + 1);
+    };
+}
+
 void Report::add(Report other) {
     const auto take = [](auto& ours, auto& theirs) { std::ranges::move(theirs, std::back_inserter(ours)); };
     take(processes, other.processes);

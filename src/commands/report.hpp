@@ -25,6 +25,13 @@ struct Gate {
     bool is_on() const { return needs_a_binary() || !selected.empty(); }
 };
 
+// Tells a terminal how far a long job has come. Thread-safe, and silent by default.
+struct Progress {
+    std::function<void(std::string_view activity, std::size_t done, std::size_t total)> show = [](auto...) {};
+
+    std::function<void(std::uint64_t done, std::uint64_t total)> of_bytes(std::string_view activity) const;
+};
+
 struct Options {
     std::string host;
     std::vector<std::string> after;           // `global:` before one stands for RTLD_GLOBAL
@@ -37,9 +44,7 @@ struct Options {
     bool verbose = false;
     bool report_takes_output = false;  // under `run`, the command's standard output then goes to standard error
     Gate gate;
-
-    // Thread-safe, and set only on a terminal.
-    std::function<void(std::string_view activity, std::size_t done, std::size_t total)> progress;
+    Progress progress;
 };
 
 // A file that was read outside a load, such as a link's input or a wheel's member.

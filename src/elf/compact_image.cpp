@@ -10,7 +10,6 @@ namespace linkcheck::elf {
 namespace {
 
 constexpr std::size_t most_version_records = 32768;  // a version index has 15 bits
-constexpr std::size_t most_string_bytes = std::size_t{16} << 20U;
 
 // Addresses equal offsets: the image is one segment, mapped at 0.
 class ImageWriter {
@@ -25,9 +24,6 @@ public:
 
     void copy_entry(const DynamicTags::Entry& entry) {
         switch (entry.tag) {
-        case DT_FILTER:
-        case DT_AUXILIARY:  // these name a library just as DT_NEEDED does
-        case DT_NEEDED: entries_.push_back({DT_NEEDED, copy_string(entry.value)}); break;
         case DT_SONAME:
         case DT_RPATH:
         case DT_RUNPATH: entries_.push_back({entry.tag, copy_string(entry.value)}); break;
@@ -93,9 +89,9 @@ private:
     }
 
     std::uint64_t copy_string(std::uint64_t offset) {
-        if (strings_.size() > most_string_bytes) return 0;
+        if (strings_.size() > most_name_bytes) return 0;
         const std::uint64_t copy = strings_.size();
-        strings_.append(source_strings_.slice(offset, most_string_bytes).c_string(0)).push_back('\0');
+        strings_.append(source_strings_.slice(offset, most_name_bytes).c_string(0)).push_back('\0');
         return copy;
     }
 
@@ -159,10 +155,11 @@ private:
 
 }  // namespace
 
-std::vector<std::uint8_t> make_compact_image(const Headers& headers, const DynamicTags& tags,
-                                             std::span<const DynamicTags::Entry> entries) {
+std::vector<std::uint8_t> make_compact_image(const Headers& headers, const DynamicTags& tags) {
     ImageWriter writer(headers, tags);
-    for (const DynamicTags::Entry& entry : entries) writer.copy_entry(entry);
+    // The loader heeds only the last entry of each.
+    for (const std::uint64_t tag : {DT_SONAME, DT_RPATH, DT_RUNPATH, DT_FLAGS, DT_FLAGS_1, DT_VERNEED, DT_VERDEF})
+        if (const auto value = tags.value(tag)) writer.copy_entry({tag, *value});
     return std::move(writer).finish();
 }
 

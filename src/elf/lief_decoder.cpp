@@ -2,7 +2,6 @@
 #include "elf/dynamic.hpp"
 
 #include <LIEF/ELF/Binary.hpp>
-#include <LIEF/ELF/DynamicEntryLibrary.hpp>
 #include <LIEF/ELF/DynamicEntryRpath.hpp>
 #include <LIEF/ELF/DynamicEntryRunPath.hpp>
 #include <LIEF/ELF/DynamicSharedObject.hpp>
@@ -13,7 +12,6 @@
 #include <LIEF/ELF/SymbolVersionRequirement.hpp>
 #include <LIEF/logging.hpp>
 
-#include <algorithm>
 #include <mutex>
 
 #include <elf.h>  // last: its macros collide with LIEF's names
@@ -36,9 +34,7 @@ std::unique_ptr<LIEF::ELF::Binary> parse(const std::vector<std::uint8_t>& image)
 void add_entries(const LIEF::ELF::Binary& binary, DynamicFacts& facts) {
     using namespace LIEF::ELF;
     for (const DynamicEntry& entry : binary.dynamic_entries()) {
-        if (const auto* library = entry.cast<DynamicEntryLibrary>())
-            facts.needed.push_back({library->name()});
-        else if (const auto* soname = entry.cast<DynamicSharedObject>())
+        if (const auto* soname = entry.cast<DynamicSharedObject>())
             facts.soname = soname->name();
         else if (const auto* rpath = entry.cast<DynamicEntryRpath>())
             facts.rpath = rpath->rpath();
@@ -64,29 +60,28 @@ void add_versions(const LIEF::ELF::Binary& binary, DynamicFacts& facts) {
                                                  (definition.flags() & VER_FLG_BASE) != 0});
 }
 
+// LIEF stops at 1,000 entries, and reads a name a byte at a time.
+std::vector<Needed> read_needed(const Headers& headers, const DynamicTags& tags) {
+    const util::Bytes strings = tags.table(headers, DT_STRTAB);
+    std::vector<Needed> needed;
+    std::size_t bytes = 0;
+    for (const auto& [tag, value] : tags.entries()) {
+        if (tag != DT_NEEDED && tag != DT_FILTER && tag != DT_AUXILIARY) continue;
+        const std::string_view name = bytes > most_name_bytes ? "" : strings.slice(value, most_name_bytes).c_string(0);
+        bytes += name.size() + 1;
+        using enum Needed::Kind;
+        needed.push_back({std::string(name), tag == DT_NEEDED ? library : tag == DT_FILTER ? filter : auxiliary});
+    }
+    return needed;
+}
+
 }  // namespace
 
 DynamicFacts decode_dynamic(const Headers& headers, const DynamicTags& tags) {
-    // Of any other tag, the loader heeds only the last entry.
-    std::vector<DynamicTags::Entry> entries;
-    for (const auto& entry : tags.entries())
-        if (entry.tag == DT_NEEDED || entry.tag == DT_FILTER || entry.tag == DT_AUXILIARY) entries.push_back(entry);
-    const std::size_t library_count = entries.size();
-    for (const std::uint64_t tag : {DT_SONAME, DT_RPATH, DT_RUNPATH, DT_FLAGS, DT_FLAGS_1, DT_VERNEED, DT_VERDEF})
-        if (const auto value = tags.value(tag)) entries.push_back({tag, *value});
-
-    DynamicFacts facts;
-    constexpr std::size_t entries_per_image = 900;  // LIEF stops reading at 1,000
-    for (std::size_t first = 0; first < entries.size(); first += entries_per_image) {
-        const auto part = std::span(entries).subspan(first, std::min(entries_per_image, entries.size() - first));
-        if (const auto binary = parse(make_compact_image(headers, tags, part))) {
-            add_entries(*binary, facts);
-            add_versions(*binary, facts);
-        }
-    }
-    for (std::size_t i = 0; i < std::min(library_count, facts.needed.size()); ++i) {
-        if (entries[i].tag == DT_FILTER) facts.needed[i].kind = Needed::Kind::filter;
-        if (entries[i].tag == DT_AUXILIARY) facts.needed[i].kind = Needed::Kind::auxiliary;
+    DynamicFacts facts{.needed = read_needed(headers, tags)};
+    if (const auto binary = parse(make_compact_image(headers, tags))) {
+        add_entries(*binary, facts);
+        add_versions(*binary, facts);
     }
     return facts;
 }

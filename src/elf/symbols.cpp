@@ -22,7 +22,7 @@ std::uint32_t sysv_hash(std::string_view name) {
     return hash;
 }
 
-Symbol read_without_name(util::Bytes entry, bool is_64_bit) {
+[[gnu::always_inline]] inline Symbol read_without_name(util::Bytes entry, bool is_64_bit) {
     const util::Bytes kind = entry.slice(is_64_bit ? 4 : 12);
     return {.value = entry.word(is_64_bit ? 8 : 4, is_64_bit),
             .size = entry.word(is_64_bit ? 16 : 8, is_64_bit),
@@ -129,9 +129,9 @@ std::uint32_t DynamicSymbols::count() const {
     return static_cast<std::uint32_t>(std::min(end, table_.size() / entry_size(is_64_bit_)));
 }
 
-std::vector<Symbol> DynamicSymbols::exports() const {
+std::vector<Symbol> DynamicSymbols::exports(std::size_t most) const {
     std::vector<Symbol> symbols;
-    for (std::uint32_t i = 1, end = count(); i < end; ++i)
+    for (std::uint32_t i = 1, end = count(); i < end && symbols.size() < most; ++i)
         if (const Symbol symbol = at(i); symbol.is_exported()) symbols.push_back(symbol);
     return symbols;
 }

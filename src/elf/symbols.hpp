@@ -51,7 +51,7 @@ public:
     bool has_versions() const { return !versions_.empty(); }
 
     // Each reads the whole table, or its undefined part.
-    std::vector<Symbol> exports() const;
+    std::vector<Symbol> exports(std::size_t most = SIZE_MAX) const;
     std::vector<Symbol> imports() const;
 
     bool defines(std::string_view name) const { return find(HashedName(name)) != 0; }

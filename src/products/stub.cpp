@@ -55,6 +55,11 @@ std::optional<std::string> stub_evidence(const elf::File& file) {
         }))
         return std::nullopt;
 
+    // Every library is asked, and the order of a hash table makes its start a fair sample.
+    constexpr std::size_t sample = 32;
+    const auto is_stubbed = [](const Symbol& symbol) { return is_listed(&Product::stubbed_symbols, symbol.name); };
+    if (std::ranges::none_of(file.symbols.exports(sample), is_stubbed)) return std::nullopt;
+
     std::vector<Symbol> functions = file.symbols.exports();
     std::erase_if(functions, [](const Symbol& symbol) {
         return symbol.type != STT_FUNC || util::is_one_of(symbol.name, {"_init", "_fini"});
@@ -62,7 +67,7 @@ std::optional<std::string> stub_evidence(const elf::File& file) {
     const auto nearly_all = [&](std::size_t count) { return count > 0 && count * 10 >= functions.size() * 9; };
     const auto count_if = [&](auto test) { return static_cast<std::size_t>(std::ranges::count_if(functions, test)); };
     if (!nearly_all(count_if([](const Symbol& symbol) { return symbol.size <= largest_stub_function; })) ||
-        !nearly_all(count_if([](const Symbol& symbol) { return is_listed(&Product::stubbed_symbols, symbol.name); })))
+        !nearly_all(count_if(is_stubbed)))
         return std::nullopt;
 
     for (const std::string_view confession : {"stub version of"sv, "is a stub library"sv})

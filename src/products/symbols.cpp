@@ -54,6 +54,13 @@ const Product* owner_of(std::string_view symbol) {
     return home_of(symbol).first;
 }
 
+bool tells_rivals_apart(std::string_view symbol) {
+    const Family* family = find_row(&Product::families, [&](const Family& row) {
+        return !row.rival_option.empty() && util::in_word_list(row.symbols, symbol);
+    });
+    return family != nullptr && family == family_of(symbol);
+}
+
 const Family* two_abi_family_in(std::string_view symbol) {
     const std::string raw = raw_start_of(symbol);
     // The entry `_ZN3lib*` gives `N3lib`, which is how a parameter's type starts too.

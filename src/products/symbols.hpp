@@ -8,6 +8,9 @@ namespace linkcheck::products {
 const Family* family_of(std::string_view symbol);
 const Product* owner_of(std::string_view symbol);
 
+// Whether its family is one runtime's own among rivals. Much quicker than `family_of` where it is not.
+bool tells_rivals_apart(std::string_view symbol);
+
 // A family with both string ABIs that the symbol is of, or whose types its raw name mentions.
 const Family* two_abi_family_in(std::string_view symbol);
 

@@ -31,7 +31,7 @@ TEST_CASE("cli/an option that has no effect is named, and changes nothing else")
 
 TEST_CASE("cli/every option has a row that says who heeds it") {
     const Sandbox sandbox;
-    CHECK(sandbox.must(R"(for option in $(linkcheck --help | sed -n '/^Options/,$p' | grep -oE -- '--[a-z-]+'); do
+    CHECK(sandbox.must(R"(for option in $(linkcheck help options | grep -oE -- '--[a-z-]+'); do
                               grep -q "{\"$option\"," "$FIXTURES/../src/cli/option_scope.cpp" || echo "$option"
                           done | sort -u)") == "--help\n--version\n");
 }

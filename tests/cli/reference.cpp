@@ -13,11 +13,11 @@ std::string sorted(const Sandbox& sandbox, const std::string& script) {
 }
 
 std::string options(const Sandbox& sandbox) {
-    return sorted(sandbox, "linkcheck --help | sed -n '/^Options/,$p' | grep -oE -- '--[a-z-]+'");
+    return sorted(sandbox, "linkcheck help options | grep -oE -- '--[a-z-]+'");
 }
 
 std::string commands(const Sandbox& sandbox) {
-    return sorted(sandbox, R"(linkcheck --help | sed -n '/^Options/q; s/^  \([a-z]\+\) .*/\1/p')");
+    return sorted(sandbox, R"(linkcheck --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')");
 }
 
 // `offer` is a shell function that prints what the shell offers for the end of a command line.

@@ -1,9 +1,12 @@
 #include "checks/abi/loader_release.hpp"
 #include "checks/files/file_findings.hpp"
 #include "checks/load_steps.hpp"
+#include "model/load/architectures.hpp"
 #include "util/path.hpp"
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace linkcheck::checks {
 namespace {
@@ -11,9 +14,14 @@ namespace {
 // This system's loader of the same kind, if the program only names it by another path.
 std::optional<std::string> usual_loader(const LoadCase& load, std::string_view name) {
     const host::Machine& machine = load.context.machine;
-    const bool is_lsb = name.starts_with("ld-lsb-x86-64");
+    // LSB and Homebrew have their own names for glibc's.
+    const auto* architecture =
+        std::ranges::find(load::architectures, load.file(0).headers->target, &load::Architecture::target);
+    if ((name.starts_with("ld-lsb") || load.file(0).dynamic.needs("libc.so.6")) && !name.starts_with("ld-musl") &&
+        architecture != load::architectures.end())
+        name = util::base_name(architecture->glibc_loader);
     for (const char* directory : {"/lib64", "/lib"}) {
-        std::string path = util::join_path(directory, is_lsb ? "ld-linux-x86-64.so.2" : name);
+        std::string path = util::join_path(directory, name);
         const elf::File* file = load.context.file(machine.rooted(path));
         if (file != nullptr && file->is_dynamic() && file->headers->target == load.file(0).headers->target) return path;
     }

@@ -58,7 +58,10 @@ Finding headline(const LinkScene& scene, const Faults& faults) {
 }
 
 std::string static_reason(const LinkScene& scene) {
-    return fmt::format("`{}` makes the linker take only archives", scene.job().is_static ? "-static" : "-Bstatic");
+    const std::string_view option = scene.job().output_kind == link::Output::relocatable ? "-r"
+                                    : scene.job().is_static                              ? "-static"
+                                                                                         : "-Bstatic";
+    return fmt::format("`{}` makes the linker take only archives", option);
 }
 
 std::string describe_other_name(const LinkScene& scene, const Copy& copy) {

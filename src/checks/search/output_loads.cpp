@@ -77,7 +77,9 @@ Findings check_load_of_output(const LinkScene& scene) {
     const auto [output, process] = link::load_output(context.machine, *context.reader, scene.link, *context.bindings);
     if (!process.has_loader) return {};
     Findings findings = check_dropped(scene, process);
-    if (findings.empty()) findings = check_start_up({.context = context, .process = process, .maker = &scene.link});
+    // The loader checks versions before it looks for any symbol.
+    if (findings.empty() || std::ranges::any_of(process.missing_versions, &load::MissingVersion::fatal))
+        append(findings, check_start_up({.context = context, .process = process, .maker = &scene.link}));
     std::erase_if(findings, [&](const Finding& finding) {
         const auto is_expected = [&](const std::string& name) { return is_expected_to_be_missing(scene, name); };
         return finding.severity != Severity::error ||

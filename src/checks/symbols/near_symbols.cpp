@@ -72,9 +72,10 @@ std::string without_release(std::string_view symbol) {
 std::optional<NearSymbol> of_another_release(std::string_view wanted, std::string_view part,
                                              std::span<const std::string_view> defined) {
     const std::string plain = without_release(wanted);
+    const bool wants_cxx = is_cxx(wanted);
     for (std::size_t index = 0; index < defined.size(); ++index) {
         const std::string_view candidate = defined[index];
-        if ((is_cxx(wanted) ? candidate.contains(part) : candidate.starts_with(plain)) &&
+        if ((wants_cxx ? candidate.contains(part) : candidate.starts_with(plain)) &&
             util::release_mark(candidate) != util::release_mark(wanted) && without_release(candidate) == plain)
             return NearSymbol{index, Difference::release};
     }
@@ -207,7 +208,7 @@ std::optional<NearSymbol> nearest_symbol(std::string_view wanted, std::span<cons
     for (std::size_t i = 0; i < defined.size(); ++i) {
         const std::string_view candidate = defined[i];
         if (candidate == wanted) continue;
-        if (!is_cxx(candidate)) {
+        if (!candidate.starts_with("_Z")) {
             if (candidate == name && !is_special) consider(i, Difference::wants_cxx_linkage);
             continue;
         }

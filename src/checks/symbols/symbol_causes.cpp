@@ -40,6 +40,7 @@ bool can_show_mismatch(std::string_view symbol) {
            !util::starts_with_any(symbol, {"_ZSt", "_ZNS", "_ZNKS", "_Zn", "_Zd", "_ZN9__gnu", "_ZNK9__gnu"});
 }
 
+// In the library that is already blamed for being another copy, or else in all that may be.
 void find_near_symbol(const LoadCase& load, References references, SymbolCause& cause) {
     const bool is_whole = load.process.has_program;
     std::vector<const Reference*> wanted;
@@ -55,6 +56,7 @@ void find_near_symbol(const LoadCase& load, References references, SymbolCause& 
             load.process.objects[object].stage < load.process.objects[requester].stage &&
             !std::ranges::contains(libraries, object))
             libraries.push_back(object);
+    if (cause.kind == Kind::other_copy) libraries = {*cause.library};
     for (const std::size_t library : libraries) {
         std::vector<std::string_view> defined;
         // Each library has its own instances of templates and inline functions, which say nothing about it.
@@ -142,9 +144,16 @@ SymbolCause find_symbol_cause(const LoadCase& load, References references) {
                 cause = {Kind::named_library, &reference, named};
     if (!cause.library) find_unreachable_definition(load, cause);
     if (cause.kind == Kind::out_of_scope) return cause;
+    // To compare names with those of every library takes far longer than to look for another copy.
+    if (cause.kind == Kind::unknown && load.context.investigate) find_other_copy(load, references, cause);
+    if (cause.kind == Kind::other_copy) {
+        find_near_symbol(load, references, cause);
+        if (cause.kind == Kind::other_copy) return cause;
+    }
     if (cause.kind == Kind::unknown || cause.kind == Kind::named_library) find_near_symbol(load, references, cause);
     // Another copy with typeinfo is another build, which the object was never made for.
-    if (!load.context.investigate || cause.difference == Difference::no_rtti) return cause;
+    if (!load.context.investigate || cause.kind == Kind::unknown || cause.difference == Difference::no_rtti)
+        return cause;
     find_other_copy(load, references, cause);
     if (cause.kind != Kind::near_symbol || !cause.reference->version.empty()) return cause;
     // The very symbol, in another copy of any library, is better evidence than a like one.

@@ -289,10 +289,8 @@ Findings check_symbols(const LoadCase& load) {
     std::size_t explained = 0;
     for (auto& [requester, references] : by_requester) {
         // Rival runtimes share most names; the others tell which one is missing.
-        std::ranges::stable_partition(references, [](const Reference& reference) {
-            const products::Family* family = products::family_of(reference.symbol.name);
-            return family != nullptr && !family->rival_option.empty();
-        });
+        std::ranges::stable_partition(
+            references, [](const Reference& reference) { return products::tells_rivals_apart(reference.symbol.name); });
         if (auto finding = libc_mismatch(
                 load, requester,
                 fmt::format("it needs `{}`, which this C library lacks", references.front().symbol.name))) {

@@ -33,13 +33,9 @@ std::set<std::string, std::less<>> suspects_in(const Installation& installation,
 
 environment::Comparison compare(const Installation& installation, const Trials& trials, const Options& options) {
     const auto suspects = suspects_in(installation, trials.failures);
-    environment::ComparisonRequest request{
-        [&](std::string_view path) { return options.verify_hashes || suspects.contains(path); }};
-    if (options.progress) {
-        request.progress = [&](std::size_t done, std::size_t total) {
-            options.progress("comparing files", done, total);
-        };
-    }
+    const environment::ComparisonRequest request{
+        [&](std::string_view path) { return options.verify_hashes || suspects.contains(path); },
+        [&](std::size_t done, std::size_t total) { options.progress.show("comparing files", done, total); }};
     return environment::compare_with_lists(installation.context.machine, installation.environment, request);
 }
 

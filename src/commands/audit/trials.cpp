@@ -32,7 +32,7 @@ public:
                                  [](const Trial* trial) { return trial->binary->file->dynamic.needed.size(); });
         util::parallel_for(trials.size(), [&](std::size_t at) {
             run(*trials[at]);
-            if (options_.progress) options_.progress("loading binaries", ++done_, total_);
+            options_.progress.show("loading binaries", ++done_, total_);
         });
     }
 

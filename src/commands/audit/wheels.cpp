@@ -21,15 +21,10 @@ std::expected<AssessedWheel, Finding> read(const checks::Context& context, const
             Finding{.code = Code::unreadable_file,
                     .summary = fmt::format("`{}` cannot be read: {}", path, host::describe(mapping.error()))});
     }
-    wheel::WheelSource source{
-        .path = path, .bytes = (*mapping)->bytes(), .forget = [file = *mapping] { file->release_pages(); }};
-    if (options.progress) {
-        constexpr unsigned mebibyte_shift = 20;
-        source.progress = [&](std::uint64_t done, std::uint64_t total) {
-            options.progress("unpacking (MiB)", done >> mebibyte_shift, (total >> mebibyte_shift) + 1);
-        };
-    }
-    auto wheel = wheel::read_wheel(source);
+    auto wheel = wheel::read_wheel({.path = path,
+                                    .bytes = (*mapping)->bytes(),
+                                    .forget = [file = *mapping] { file->release_pages(); },
+                                    .progress = options.progress.of_bytes("unpacking")});
     if (!wheel) return std::unexpected(checks::unreadable_wheel(path, wheel.error()));
     AssessedWheel assessed{.wheel = std::move(*wheel)};
     assessed.assessment = wheel::assess(assessed.wheel);

@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 
 namespace linkcheck::commands {
 namespace {
@@ -105,7 +106,9 @@ Answer bundle_programs(const checks::Context& user, std::span<const std::string>
     if (const Done made = host::make_directories(directory); !made) return refuse(made.error());
     const host::Draft draft(directory);
     std::vector<Done> outcomes(contents->files.size());
+    std::atomic<std::size_t> begun = 0;
     util::parallel_for(outcomes.size(), [&](std::size_t at) {
+        options.progress.show("copying files", ++begun, outcomes.size());
         outcomes[at] = write_bundled(context.machine, contents->files[at], draft.path());
     });
     for (const Done& outcome : outcomes)

@@ -10,6 +10,7 @@ struct BundleOptions {
     std::vector<std::string> added;     // paths, or names as the first program would pass them to dlopen
     std::vector<std::string> excluded;  // shell patterns for file names
     std::vector<Code> ignored;
+    Progress progress;
 };
 
 // `bundle`: writes `bin` and `lib` into an empty folder, once their loads have been replayed without error.

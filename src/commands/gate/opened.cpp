@@ -102,12 +102,8 @@ std::expected<std::deque<Opened>, Answer> open_input(const checks::Context& cont
         return std::unexpected(
             Answer(std::unexpected(Refusal{fmt::format("cannot open `{}`: {}", path, host::describe(error))})));
     }
-    archive::Unpacker::Settings settings{.keeps_all_bytes = options.verify_hashes};
-    if (options.progress)
-        settings.progress = [&](std::uint64_t done, std::uint64_t total) {
-            constexpr unsigned mebibyte_shift = 20;
-            options.progress("unpacking (MiB)", done >> mebibyte_shift, (total >> mebibyte_shift) + 1);
-        };
+    const archive::Unpacker::Settings settings{.keeps_all_bytes = options.verify_hashes,
+                                               .progress = options.progress.of_bytes("unpacking")};
     std::deque<Opened> input;
     std::vector<std::pair<std::string, std::string>> queue{{path, context.machine.tidy(path)}};  // a path and its name
     for (std::size_t next = 0; next < queue.size(); ++next) {

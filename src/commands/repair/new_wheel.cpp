@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 
 namespace linkcheck::commands {
 namespace {
@@ -38,9 +39,10 @@ sys.exit("{0} is not installed")
 
 }  // namespace
 
-NewWheel::NewWheel(std::string_view old_zip, checks::AssessedWheel& assessed, std::string folder)
+NewWheel::NewWheel(std::string_view old_zip, checks::AssessedWheel& assessed, std::string folder,
+                   const Progress& progress)
     : old_zip_(old_zip), archive_(wheel::ZipArchive::open(old_zip, [] {}).value()), assessed_(assessed),
-      folder_(std::move(folder)) {}
+      folder_(std::move(folder)), progress_(progress) {}
 
 Done NewWheel::unpack(const std::string& name, const wheel::ZipArchive::Sink& sink) const {
     const auto& entries = archive_->entries();
@@ -52,7 +54,9 @@ Done NewWheel::unpack(const std::string& name, const wheel::ZipArchive::Sink& si
 Done NewWheel::unpack_binaries() const {
     const auto& binaries = assessed_.assessment.binaries;
     std::vector<Done> outcomes(binaries.size());
+    std::atomic<std::size_t> begun = 0;
     util::parallel_for(binaries.size(), [&](std::size_t at) {
+        progress_.show("unpacking binaries", ++begun, binaries.size());
         const std::string path = folder_ + wheel::installed_path(assessed_.wheel, binaries[at]->name);
         const auto fill = [&](const host::NewFile& file) {
             Done written;
@@ -89,7 +93,9 @@ Done NewWheel::add(std::span<const Graft> grafts) {
     std::vector<Done> outcomes(grafts.size());
     std::vector<std::shared_ptr<const host::MappedFile>> contents(grafts.size());
     std::vector<wheel::Member> members(grafts.size());
+    std::atomic<std::size_t> begun = 0;
     util::parallel_for(grafts.size(), [&](std::size_t at) {
+        progress_.show("rewriting binaries", ++begun, grafts.size());
         const Graft& graft = grafts[at];
         const auto write = [&](const host::NewFile& file) {
             return elf::write_edited(*graft.file, graft.edit, file).and_then([&](bool /*is_changed*/) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "commands/repair/grafts.hpp"
+#include "commands/report.hpp"
 #include "model/wheel/zip_writer.hpp"
 
 namespace linkcheck::commands {
@@ -9,7 +10,7 @@ namespace linkcheck::commands {
 class NewWheel {
 public:
     // `assessed` was read from `old_zip`, and is kept up to date with each change.
-    NewWheel(std::string_view old_zip, checks::AssessedWheel& assessed, std::string folder);
+    NewWheel(std::string_view old_zip, checks::AssessedWheel& assessed, std::string folder, const Progress& progress);
 
     // Puts each binary at its wheel::installed_path under the folder.
     host::Done unpack_binaries() const;
@@ -28,6 +29,7 @@ private:
     std::unique_ptr<wheel::ZipArchive> archive_;
     checks::AssessedWheel& assessed_;
     std::string folder_;
+    const Progress& progress_;
     std::map<std::string, wheel::OutgoingMember> changed_;
     std::vector<std::shared_ptr<const void>> contents_;
 };

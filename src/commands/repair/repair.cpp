@@ -23,7 +23,7 @@ struct Settings {
 
 // auditwheel's variables count too, as the manylinux images set them.
 std::expected<Settings, Refusal> settings_for(const host::Machine& machine, const RepairOptions& options) {
-    Settings settings{.packing = {.level = options.compression},
+    Settings settings{.packing = {.level = options.compression, .progress = options.progress.of_bytes("packing")},
                       .variables = {.environment = {{"LD_PRELOAD", std::nullopt}}}};
     const std::string platform =
         options.platform.empty() ? machine.variable("AUDITWHEEL_PLAT").value_or("") : options.platform;
@@ -54,7 +54,8 @@ public:
           directory_(util::normal_path(context.machine.absolute(options.directory))) {}
 
     Answer run(std::string_view bytes) {
-        auto read = wheel::read_wheel({.path = path_, .bytes = bytes});
+        auto read =
+            wheel::read_wheel({.path = path_, .bytes = bytes, .progress = options_.progress.of_bytes("reading")});
         if (!read) return failure({checks::unreadable_wheel(path_, read.error())});
         AssessedWheel assessed{.wheel = std::move(*read)};
         assessed.assessment = wheel::assess(assessed.wheel);
@@ -65,7 +66,7 @@ public:
 
         if (const host::Done made = host::make_directories(directory_); !made) return cannot_write(made.error());
         const host::Draft draft(directory_);
-        NewWheel wheel(bytes, assessed, draft.path());
+        NewWheel wheel(bytes, assessed, draft.path(), options_.progress);
         if (const host::Done unpacked = wheel.unpack_binaries(); !unpacked) return cannot_write(unpacked.error());
         Grafts grafts = plan_grafts(context_, {assessed, draft.path(), settings_.platform, options_.excluded});
         rename_in(grafts.findings, draft.path() + wheel::installed_path(assessed.wheel, ""), path_);
@@ -138,7 +139,7 @@ private:
     Answer deliver(const std::string& packed, const std::string& earned, Grafts grafts) const {
         const std::string name(util::base_name(packed));
         const std::string shown = util::join_path(options_.directory, name);
-        Report audit = audit_wheels(context_, {&packed, 1}, {});
+        Report audit = audit_wheels(context_, {&packed, 1}, {.progress = options_.progress});
         std::erase_if(audit.findings, [&](const Finding& finding) {
             const auto is_left_out = [&](const std::string& library) {
                 return std::ranges::contains(grafts.left_out, library);

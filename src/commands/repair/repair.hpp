@@ -12,6 +12,7 @@ struct RepairOptions {
     std::optional<int> compression;
     std::vector<std::string> excluded;  // shell patterns for file names
     std::vector<Code> ignored;
+    Progress progress;
 };
 
 // `repair`: writes a wheel that holds its outside libraries, audits it, and moves it into the folder if no error is

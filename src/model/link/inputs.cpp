@@ -96,8 +96,11 @@ private:
     void add_item(const Item& item) {
         Input input{.name = item.name, .argument = item.name, .mode = item.mode};
         switch (item.kind) {
-        case Item::Kind::file:
-        case Item::Kind::library: return add_named(input);
+        case Item::Kind::library:
+            // From 2.37, mold passes over a name that it has met.
+            if (job_.uses(Flavour::mold) && job_.linker.is_at_least("2.37") && !named_.insert(item.name).second) return;
+            [[fallthrough]];
+        case Item::Kind::file: return add_named(input);
         case Item::Kind::script: return add_script(input);
         case Item::Kind::group_start: return add(input, Input::Kind::group_start);
         case Item::Kind::group_end: return add(input, Input::Kind::group_end);
@@ -181,7 +184,8 @@ private:
         const bool lacks_loader = job_.uses(Flavour::gnu) && job_.linker.is_at_least("2.35") && is_x86(*link_.target) &&
                                   job_.is_static && job_.makes_program() && !job_.decides_on_loader;
         const bool is_refused = job_.uses(Flavour::gold) ? job_.is_static : input.mode.static_only || lacks_loader;
-        if (is_refused && (!job_.uses(Flavour::mold) || job_.linker.is_at_least("2.41")))
+        const bool is_partial = job_.output_kind == Output::relocatable;
+        if (job_.uses(Flavour::mold) ? is_refused && job_.linker.is_at_least("2.41") : is_refused || is_partial)
             return report(input, {.kind = Fault::Kind::shared_in_static_link});
         add(input, Input::Kind::shared);
     }
@@ -212,10 +216,16 @@ private:
     }
 
     // A linker reads an archive's tables at once, and notices later damage only when it needs a member that is lost.
+    // mold, and lld from release 15, read every member.
     bool notices_flaw(const Input& input) const {
         constexpr std::uint64_t header_size = 60;
         const elf::Archive& archive = *input.archive;
-        if (job_.uses(Flavour::mold)) return false;
+        const auto is_cut_object = [](const elf::Archive::Member& member) {
+            return member.is_cut && member.bytes.starts_with("\177ELF");
+        };
+        if (job_.uses(Flavour::mold))
+            return job_.linker.is_at_least("2.41") && std::ranges::any_of(archive.members, is_cut_object);
+        if (job_.uses(Flavour::lld) && job_.linker.is_at_least("15")) return true;
         if (!archive.has_index || input.mode.whole_archive) return true;
         if (!archive.members.empty()) {
             // GNU ld shows the first member of an archive that it finds by -l to the plugin, which reads its sections.
@@ -303,6 +313,7 @@ private:
     const Job& job_;
     Search search_;
     Words open_scripts_;
+    std::set<std::string> named_;
     Words to_ask_;  // the scripts whose syntax the linker is asked about, each after its option
     std::size_t script_count_ = 0;
     std::size_t statement_count_ = 0;

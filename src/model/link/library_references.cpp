@@ -16,20 +16,22 @@ bool answers_for_its_symbols(const Link& link, const Library& library) {
         });
     };
     if (!job.uses(Flavour::mold)) return has_its_dependencies(library);
+    if (!library.is_needed) return false;
     // From 2.38, one library with an unknown dependency excuses all.
     if (!job.linker.is_at_least("2.38")) return job.linker.is_at_least("2.37") && has_its_dependencies(library);
     return std::ranges::all_of(link.libraries,
                                [&](const Library& each) { return !each.is_needed || has_its_dependencies(each); });
 }
 
-// gold asks only the first library that uses the symbol; lld asks each.
+// gold asks only the first library that uses the symbol; lld and mold ask each.
 std::optional<std::uint32_t> answerable_user(const Link& link, const Symbol& symbol) {
     if (answers_for_its_symbols(link, link.libraries[symbol.first_library])) return symbol.first_library;
-    for (std::uint32_t index = 0; link.job.uses(Flavour::lld) && index < link.libraries.size(); ++index) {
+    const bool ignores_versions = link.job.uses(Flavour::mold) && !link.job.linker.is_at_least("2.41");
+    for (std::uint32_t index = 0; !link.job.is_order_sensitive() && index < link.libraries.size(); ++index) {
         const elf::File& file = *link.libraries[index].file;
         const auto is_use = [&](const elf::Symbol& import) {
             if (import.name != symbol.key.name || import.is_weak()) return false;
-            const elf::VersionNeed* need = file.version_need(import.version);
+            const elf::VersionNeed* need = ignores_versions ? nullptr : file.version_need(import.version);
             return symbol.key.version == (need ? std::string_view(need->version) : "");
         };
         if (answers_for_its_symbols(link, link.libraries[index]) && std::ranges::any_of(file.symbols.imports(), is_use))

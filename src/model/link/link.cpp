@@ -70,8 +70,11 @@ void bind_to_dependencies(Resolver& resolver) {
             const Symbol& symbol = resolver.symbols[id];
             const std::uint32_t user = symbol.state == Symbol::State::common ? symbol.owner : symbol.first_unit;
             // From 2.47, -u counts as an object's use of what a library uses too.
+            const auto uses_it = [&](const Library& each) {
+                return (each.is_needed || each.needed_by != none) && each.file->symbols.refers_to(symbol.key.name);
+            };
             const bool is_demanded =
-                symbol.is_forced && symbol.is_used_by_library && link.job.linker.is_at_least("2.47");
+                symbol.is_forced && link.job.linker.is_at_least("2.47") && std::ranges::any_of(link.libraries, uses_it);
             if (user == none && !is_demanded) continue;
             if (copies_dependencies(link, library))
                 link.libraries[library].is_needed = true;
@@ -104,6 +107,16 @@ void explain_by_dependencies(const host::Machine& machine, const Shelf& shelf, L
     }
 }
 
+// Here mold looks for duplicates only as it prepares to optimise, from 2.37. From 2.41 it skips a pair of which just
+// one is to be optimised.
+void excuse_duplicates_in_partial_link(Link& link) {
+    const Linker& linker = link.job.linker;
+    if (!linker.is_at_least("2.37") || !link.is_optimised()) link.duplicates.clear();
+    std::erase_if(link.duplicates, [&](const Duplicate& pair) {
+        return linker.is_at_least("2.41") && link.units[pair.first].is_lto != link.units[pair.second].is_lto;
+    });
+}
+
 }  // namespace
 
 bool Link::has_fatal_fault() const {
@@ -112,6 +125,10 @@ bool Link::has_fatal_fault() const {
 
 bool Link::has_unknown_input() const {
     return std::ranges::contains(inputs, Input::Kind::unknown, &Input::kind);
+}
+
+bool Link::is_optimised() const {
+    return std::ranges::any_of(units, &Unit::is_lto);
 }
 
 bool Link::has_unread_assembly() const {
@@ -148,7 +165,7 @@ Link simulate(const host::Machine& machine, const Shelf& shelf, Job job, const S
     if (link.has_fatal_fault()) return link;
     link.resolved_symbols = true;
     if (link.job.output_kind == Output::relocatable) {
-        if (link.job.uses(Flavour::mold)) link.duplicates.clear();
+        if (link.job.uses(Flavour::mold)) excuse_duplicates_in_partial_link(link);
         return link;
     }
     // A source may use any library, so none can be taken as dropped.
@@ -159,6 +176,7 @@ Link simulate(const host::Machine& machine, const Shelf& shelf, Job job, const S
         bind_to_dependencies(resolver);
     }
     follow_references(resolver);
+    if (link.job.uses(Flavour::mold)) drop_libraries_without_live_uses(resolver);
     find_undefined_in_libraries(resolver);
     find_thread_local_mismatches(resolver);
     find_version_objections(resolver);

@@ -103,6 +103,7 @@ struct Library {
     std::uint32_t input = none;      // none if it is only another library's dependency
     std::uint32_t needed_by = none;  // that other library
     bool is_needed = false;          // whether the output lists it
+    bool is_reached = false;         // by mold, which may drop it later
 };
 
 struct MissingDependency {
@@ -188,6 +189,7 @@ struct Link {
     std::vector<Library> libraries;
     std::vector<MissingDependency> missing_dependencies;
     std::vector<Undefined> undefined;
+    std::vector<std::string_view> left_to_loader;  // undefined symbols that a program imports all the same
     std::vector<Duplicate> duplicates;
     std::vector<ThreadLocalMismatch> thread_local_mismatches;
     std::vector<FixedAddress> fixed_addresses;  // the first of each unit
@@ -195,6 +197,7 @@ struct Link {
 
     bool has_fatal_fault() const;
     bool has_unknown_input() const;
+    bool is_optimised() const;         // at link time
     bool has_unread_assembly() const;  // at the top level of an LTO object, whose symbols only the optimiser sees
 
     // `main.o`, `libz.a(inflate.o)`.

@@ -24,6 +24,9 @@ void open_dependencies(const host::Machine& machine, const Shelf& shelf, Link& l
 // Reads the relocations: which undefined symbols are really used, and which code cannot be relocated.
 void follow_references(Resolver& resolver);
 
+// From 2.41, mold drops a library whose uses --gc-sections removes, before it checks the libraries' symbols.
+void drop_libraries_without_live_uses(Resolver& resolver);
+
 void find_undefined_in_libraries(Resolver& resolver);
 void find_thread_local_mismatches(Resolver& resolver);
 void find_version_objections(Resolver& resolver);

@@ -87,9 +87,13 @@ bool is_strengthened(const Job& job, const Symbol& symbol) {
     return job.uses(Flavour::gnu) && symbol.first_library != none && job.lets_libraries_leave_symbols();
 }
 
+bool is_missed(const Job& job, const Symbol& symbol) {
+    return symbol.is_undefined() && (symbol.first_unit != none || is_strengthened(job, symbol));
+}
+
 bool must_be_defined(const Resolver& resolver, const Symbol& symbol) {
     const Job& job = resolver.job;
-    if (!symbol.is_undefined() || (symbol.first_unit == none && !is_strengthened(job, symbol))) return false;
+    if (!is_missed(job, symbol)) return false;
     const bool is_allowed = job.allows_undefined.value_or(job.output_kind == Output::shared) ||
                             job.only_warns_of_undefined || std::ranges::contains(job.ignored, symbol.key.name);
     // Nothing could supply a hidden symbol later, or name the file for a versioned one.
@@ -99,7 +103,19 @@ bool must_be_defined(const Resolver& resolver, const Symbol& symbol) {
         ((job.uses(Flavour::mold) && !job.linker.is_at_least("2.40")) ||
          (job.uses(Flavour::gold) && job.only_warns_of_undefined && !resolver.in_active_library(symbol.key))))
         return false;
+    // mold 2.37 to 2.40 do so in a library.
+    if (is_allowed && symbol.is_hidden && !job.makes_program() && job.uses(Flavour::mold) &&
+        job.linker.is_at_least("2.37") && !job.linker.is_at_least("2.41"))
+        return false;
     return !resolver.is_provided_by_linker(symbol.key.name);
+}
+
+// For a symbol that may stay undefined. gold and lld have the program import it, and GNU ld does if it exports all.
+bool is_left_to_loader(const Resolver& resolver, const Symbol& symbol) {
+    const Job& job = resolver.job;
+    return is_missed(job, symbol) && !symbol.is_hidden && job.makes_program() && !job.uses(Flavour::mold) &&
+           (!job.uses(Flavour::gnu) || job.exports_all) && !resolver.link.has_unknown_input() &&
+           !resolver.is_provided_by_linker(symbol.key.name);
 }
 
 // A protected symbol is bound inside its library, so a program can neither copy it nor give it an address of its own.
@@ -130,7 +146,8 @@ void drop_collected_duplicates(Resolver& resolver) {
 
 // lld decides at the end which libraries --as-needed keeps. Unless it collects garbage, any option but -u is a use.
 void keep_libraries_as_lld(Resolver& resolver, const Uses& uses, bool counts_only_live_uses) {
-    for (const std::string& name : resolver.job.wrapped) resolver.want(name);
+    if (!resolver.job.linker.is_at_least("15"))
+        for (const std::string& name : resolver.job.wrapped) resolver.want(name);
     for (const Symbol& symbol : resolver.symbols) {
         if (symbol.state != Symbol::State::shared) continue;
         const bool is_named = symbol.is_forced && !std::ranges::contains(resolver.job.undefined, symbol.key.name);
@@ -146,21 +163,28 @@ void keep_libraries_as_lld(Resolver& resolver, const Uses& uses, bool counts_onl
 void follow_references(Resolver& resolver) {
     Link& link = resolver.link;
     const Job& job = link.job;
-    std::vector<const Symbol*> missing;
-    for (const Symbol& symbol : resolver.symbols)
-        if (must_be_defined(resolver, symbol)) missing.push_back(&symbol);
+    std::vector<const Symbol*> missing, imported;
+    for (const Symbol& symbol : resolver.symbols) {
+        if (must_be_defined(resolver, symbol))
+            missing.push_back(&symbol);
+        else if (is_left_to_loader(resolver, symbol))
+            imported.push_back(&symbol);
+    }
 
     // Marking sections costs more than reading them all, so it is done only if it could change the answer.
     const bool lld_drops_libraries = job.uses(Flavour::lld) && job.collects_garbage;
     Uses uses = find_uses(resolver, false);
-    if (job.collects_garbage && (!missing.empty() || !uses.fixed_addresses.empty() || !uses.addressed.empty() ||
-                                 lld_drops_libraries || job.uses(Flavour::gold)))
+    if (job.collects_garbage && (!missing.empty() || !imported.empty() || !uses.fixed_addresses.empty() ||
+                                 !uses.addressed.empty() || lld_drops_libraries || job.uses(Flavour::gold)))
         uses = find_uses(resolver, true);
     add_uses_by_optimised_code(resolver, uses);
     link.fixed_addresses = std::move(uses.fixed_addresses);
     if (!uses.addressed.empty()) find_protected_symbols(resolver, uses);
 
-    const bool is_optimised = std::ranges::any_of(link.units, &Unit::is_lto);
+    for (const Symbol* symbol : imported)
+        if (uses.first_user.contains(symbol)) link.left_to_loader.push_back(symbol->key.name);
+
+    const bool is_optimised = link.is_optimised();
     const bool sees_all_definitions = missing.empty() || !link.has_unread_assembly();
     for (const Symbol* symbol : missing) {
         const auto use = uses.first_user.find(symbol);

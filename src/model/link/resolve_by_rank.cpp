@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <elf.h>
+#include <utility>
 
 namespace linkcheck::link {
 namespace {
@@ -62,9 +63,9 @@ public:
 private:
     void list_files(std::uint32_t index) {
         const Input& input = link_.inputs[index];
-        // A library is read only the first time that its name is given to -l; from 2.37, a script's -l does not count.
-        const bool counts = input.name == input.argument || !job_.linker.is_at_least("2.37");
-        if (input.name.starts_with("-l") && counts && !seen_.insert(input.name).second) return;
+        // A library is read only the first time that its name is given to -l. From 2.37 it is not even sought again.
+        if (!job_.linker.is_at_least("2.37") && input.name.starts_with("-l") && !seen_.insert(input.name).second)
+            return;
         if (input.kind == Input::Kind::object)
             files_.push_back({.input = index,
                               .symbols = visible_symbols(job_, *resolver_.shelf.object(input.file->bytes)),
@@ -112,11 +113,17 @@ private:
 
     void reach(std::string_view name, bool may_keep_library, Rank worst = Rank::optional_common) {
         const Claim claim = best_claim(name);
-        if (claim.rank > worst) return;
-        File& file = files_[claim.file];
-        if (file.is_kept || (file.library != none && !may_keep_library)) return;
-        file.is_kept = true;
-        queue_.push_back(claim.file);
+        if (claim.rank <= worst && (may_keep_library || files_[claim.file].library == none)) keep(claim.file);
+    }
+
+    void keep(std::size_t file) {
+        if (!std::exchange(files_[file].is_kept, true)) queue_.push_back(file);
+    }
+
+    // From 2.37, a hidden reference that a library has won is resolved again without the libraries.
+    void reach_past_libraries(std::string_view name) {
+        const auto claim = claims_.find(name);
+        if (claim != claims_.end() && job_.linker.is_at_least("2.37")) keep(claim->second.file);
     }
 
     // From 2.2, an object's weak reference keeps a library, though no member.
@@ -130,6 +137,8 @@ private:
         for (const elf::ObjectSymbol& symbol : file.symbols) {
             if (symbol.kind == Kind::undefined && !symbol.is_weak) reach(resolver_.after_wrapping(symbol.name), true);
             if (symbol.kind == Kind::undefined && symbol.is_weak) reach_weakly(resolver_.after_wrapping(symbol.name));
+            if (symbol.kind == Kind::undefined && !symbol.is_weak && symbol.visibility == STV_HIDDEN)
+                reach_past_libraries(resolver_.after_wrapping(symbol.name));
             if (symbol.kind == Kind::common) reach(symbol.name, true, Rank::optional_weak);
         }
         if (file.library == none) return;
@@ -155,10 +164,25 @@ private:
                                                              : resolver_.add_member(file.input, file.member));
                 continue;
             }
-            link_.libraries[file.library].is_needed = true;
+            link_.libraries[file.library].is_needed = link_.libraries[file.library].is_reached = true;
             resolver_.activate(file.library);
             resolver_.add_imports(file.library);
         }
+        for (Symbol& symbol : resolver_.symbols) give_to_best_library(symbol);
+    }
+
+    // A later library's strong definition beats an earlier one's weak definition, and either beats a common symbol.
+    void give_to_best_library(Symbol& symbol) {
+        const bool is_common = symbol.state == Symbol::State::common;
+        if ((symbol.state != Symbol::State::shared && !is_common) || symbol.is_hidden) return;
+        const auto claim = symbol.key.version.empty() ? settled_.find(symbol.key.name) : settled_.end();
+        if (claim == settled_.end() || claim->second.rank == Rank::nothing) return;
+        const File& best = files_[claim->second.file];
+        if (best.library == none || !best.is_kept) return;
+        symbol.state = Symbol::State::shared;
+        symbol.owner = best.library;
+        symbol.definition = nullptr;
+        symbol.is_mentioned_by_unit |= is_common;
     }
 
     Resolver& resolver_;
@@ -172,28 +196,39 @@ private:
     std::unordered_map<std::string_view, Claim> settled_;  // with the libraries' claims too
 };
 
+bool counts_only_live_uses(const Link& link) {
+    return link.job.collects_garbage && link.job.linker.is_at_least("2.41") && !link.is_optimised();
+}
+
+void drop_as_needed_libraries(Link& link) {
+    for (Library& library : link.libraries) library.is_needed &= !link.inputs[library.input].mode.as_needed;
+}
+
+void keep_owner(Link& link, const Symbol* symbol) {
+    if (symbol && symbol->state == Symbol::State::shared && symbol->is_mentioned_by_unit)
+        link.libraries[symbol->owner].is_needed = true;
+}
+
 }  // namespace
 
 void resolve_by_rank(Resolver& resolver) {
     ByRank(resolver).run();
 }
 
+void drop_libraries_without_live_uses(Resolver& resolver) {
+    Link& link = resolver.link;
+    if (!counts_only_live_uses(link) || link.has_unknown_input()) return;
+    drop_as_needed_libraries(link);
+    visit_relocations(resolver, true, [&](std::uint32_t unit, const elf::Section&, const elf::Relocation& use) {
+        keep_owner(link, global_of(resolver, link.units[unit], use.symbol));
+    });
+}
+
 void drop_indirect_libraries(Resolver& resolver) {
     Link& link = resolver.link;
-    const bool counts_only_live_uses = link.job.collects_garbage && link.job.linker.is_at_least("2.41") &&
-                                       std::ranges::none_of(link.units, &Unit::is_lto);
-    if ((!checks_libraries(link.job) && !counts_only_live_uses) || link.has_unknown_input()) return;
-    for (Library& library : link.libraries) library.is_needed &= !link.inputs[library.input].mode.as_needed;
-    const auto keep_owner = [&](const Symbol* symbol) {
-        if (symbol && symbol->state == Symbol::State::shared && symbol->is_mentioned_by_unit)
-            link.libraries[symbol->owner].is_needed = true;
-    };
-    if (counts_only_live_uses)
-        return visit_relocations(resolver, true,
-                                 [&](std::uint32_t unit, const elf::Section&, const elf::Relocation& use) {
-                                     keep_owner(global_of(resolver, link.units[unit], use.symbol));
-                                 });
-    for (const Symbol& symbol : resolver.symbols) keep_owner(&symbol);
+    if (!checks_libraries(link.job) || counts_only_live_uses(link) || link.has_unknown_input()) return;
+    drop_as_needed_libraries(link);
+    for (const Symbol& symbol : resolver.symbols) keep_owner(link, &symbol);
 }
 
 }  // namespace linkcheck::link

@@ -16,7 +16,8 @@ public:
     void run() {
         resolver_.force_command_line_symbols();
         for (const Input& input : link_.inputs)
-            if (input.kind == Input::Kind::definition) to_be_assigned_.push_back(input.name);
+            if (input.kind == Input::Kind::definition && job_.uses(Flavour::gold))
+                to_be_passed_over_.push_back(input.name);
         std::vector<Group> open_groups;
         const auto count = static_cast<std::uint32_t>(link_.inputs.size());
         for (std::uint32_t input = 0; input < count; ++input) {
@@ -103,7 +104,7 @@ private:
             return job_.uses(Flavour::gnu) && resolver_.defines_data(input, entry.member, entry.symbol);
         // gold binds even a hidden reference to a library, and complains only at the end.
         if (job_.uses(Flavour::gold) && symbol->is_hidden && resolver_.in_active_library(symbol->key)) return false;
-        if (job_.uses(Flavour::gold) && std::ranges::contains(to_be_assigned_, symbol->key.name)) return false;
+        if (std::ranges::contains(to_be_passed_over_, symbol->key.name)) return false;
         if (job_.uses(Flavour::gold) && symbol->stays_weak() && !symbol->was_strong_first) return false;
         return symbol->is_wanted();
     }
@@ -129,14 +130,28 @@ private:
         return false;
     }
 
-    // --as-needed keeps a library that an object uses, or that another library uses without listing it.
+    // After an LTO object, GNU ld from 2.45 remembers a dropped library's versioned definition, and takes no member
+    // for that symbol, even if the reference is hidden and so cannot use it.
+    void shadow_hidden_symbols(const elf::File& dropped) {
+        if (!job_.linker.is_at_least("2.45") || !link_.is_optimised()) return;
+        for (const Symbol& symbol : resolver_.symbols) {
+            if (!symbol.is_hidden || !symbol.is_undefined()) continue;
+            const auto definition = definition_in(dropped, elf::HashedName(symbol.key.name), {});
+            if (definition && definition->version > 1) to_be_passed_over_.push_back(symbol.key.name);
+        }
+    }
+
+    // --as-needed keeps a library that an object uses, or that another library uses without listing it. From 2.47,
+    // -u is a use too.
     bool earns_its_place(std::uint32_t library) {
         const auto offers = resolver_.offers_of(library);
         const elf::File& file = *link_.libraries[library].file;
-        // Until it has optimised, GNU ld overlooks an LTO object's use of a versioned symbol.
+        // Until it has optimised, GNU ld before 2.45 overlooks an LTO object's use of a versioned symbol.
         const auto serves_unit = [&](SymbolId id) {
             const Symbol& symbol = resolver_.symbols[id];
-            if (symbol.first_unit == none || symbol.is_used_by_code || resolver_.has_optimised)
+            if (symbol.is_forced && job_.linker.is_at_least("2.47")) return true;
+            if (symbol.first_unit == none || symbol.is_used_by_code || resolver_.has_optimised ||
+                job_.linker.is_at_least("2.45"))
                 return symbol.first_unit != none;
             return definition_in(file, elf::HashedName(symbol.key.name), symbol.key.version)->version <= 1;
         };
@@ -156,7 +171,10 @@ private:
         if (job_.uses(Flavour::gnu)) {
             // Of several files with one soname, the first that is kept counts; failing that, the first of all.
             const Library first = std::exchange(entry, {source.path, entry.name, source.file, input});
-            if (!is_forced && !earns_its_place(library)) return void(entry = first);
+            if (!is_forced && !earns_its_place(library)) {
+                entry = first;
+                return shadow_hidden_symbols(*source.file);
+            }
             entry.is_needed = true;
         }
         resolver_.activate(library);
@@ -166,8 +184,8 @@ private:
     Resolver& resolver_;
     Link& link_;
     const Job& job_;
-    std::vector<std::string_view> to_be_assigned_;  // gold takes no member for these
-    bool follows_source_ = false;                   // which may use any library
+    std::vector<std::string_view> to_be_passed_over_;  // no member is taken for these
+    bool follows_source_ = false;                      // which may use any library
 };
 
 }  // namespace

@@ -30,6 +30,15 @@ bool clashes(const Job& job, const Symbol& symbol, std::uint32_t unit, const elf
     return symbol.owner != unit || first.section != second.section || first.value != second.value;
 }
 
+// Whether one of two strong definitions is gone before the linker looks for duplicates. mold looks only after it has
+// optimised, but before too from 2.37, though from 2.41 not at an LTO object beside machine code. Early GNU ld lets
+// machine code override an LTO object's.
+bool is_optimised_away(const Job& job, const Unit& first, const Unit& second) {
+    if (job.uses(Flavour::mold))
+        return second.is_lto && (!job.linker.is_at_least("2.37") || (job.linker.is_at_least("2.41") && !first.is_lto));
+    return job.uses(Flavour::gnu) && !job.linker.is_at_least("2.32") && first.is_lto != second.is_lto;
+}
+
 }  // namespace
 
 SymbolName SymbolName::parse(std::string_view text) {
@@ -155,12 +164,7 @@ void Resolver::define(SymbolId id, std::uint32_t unit, const elf::ObjectSymbol& 
     if (state == State::strong && symbol.state == State::strong) {
         const bool is_same_number = definition.kind == Kind::absolute && symbol.definition->kind == Kind::absolute &&
                                     definition.value == symbol.definition->value;
-        // mold has the optimiser drop a definition that loses.
-        // Early GNU ld lets machine code override an LTO object's.
-        const bool is_dropped = job.uses(Flavour::mold)
-                                    ? link.units[unit].is_lto
-                                    : job.uses(Flavour::gnu) && !job.linker.is_at_least("2.32") &&
-                                          link.units[unit].is_lto != link.units[symbol.owner].is_lto;
+        const bool is_dropped = is_optimised_away(job, link.units[symbol.owner], link.units[unit]);
         if (!is_same_number && !is_dropped && !job.allows_duplicates && clashes(job, symbol, unit, definition))
             link.duplicates.push_back(
                 {symbol.key.name, symbol.owner, unit, definition.kind == Kind::defined ? definition.section : none});

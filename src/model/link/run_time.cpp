@@ -55,10 +55,9 @@ std::unordered_set<std::string_view> exports_among(const Link& link, std::unorde
     if (!job.makes_program() || job.uses(Flavour::gnu) || job.exports_all || !job.symbol_lists.empty() ||
         std::ranges::any_of(job.unusual_options, names_exports))
         return defined;
-    const bool reads_dropped = !job.uses(Flavour::mold) || job.linker.is_at_least("2.37");
     std::unordered_set<std::string_view> exported;
     for (const Library& library : link.libraries) {
-        if (library.input == none || (!library.is_needed && !reads_dropped)) continue;
+        if (library.input == none || (job.uses(Flavour::mold) && !library.is_needed && !library.is_reached)) continue;
         for (const elf::Symbol& import : library.file->symbols.imports())
             if (defined.contains(import.name)) exported.insert(import.name);
         if (!library.is_needed)
@@ -68,11 +67,13 @@ std::unordered_set<std::string_view> exports_among(const Link& link, std::unorde
     return exported;
 }
 
-// GNU ld leaves a symbol that it was told to ignore to the loader, if the program exports all.
-bool leaves_symbols_open(const Link& link) {
+// GNU ld follows its libraries' own symbols into their dependencies, unless it is told not to mind them. It also
+// overlooks one that --gc-sections removes.
+bool has_checked_every_symbol(const Link& link) {
     const Job& job = link.job;
-    return job.uses(Flavour::gnu) && job.makes_program() && job.exports_all && job.allows_undefined.value_or(false) &&
-           !job.collects_garbage && !link.has_unknown_input();
+    return job.uses(Flavour::gnu) && link.left_to_loader.empty() &&
+           (!job.makes_program() ||
+            (!job.lets_libraries_leave_symbols() && !job.only_warns_of_undefined && !job.collects_garbage));
 }
 
 load::Unbuilt with_symbols(const Link& link, elf::DynamicFacts facts) {
@@ -83,24 +84,22 @@ load::Unbuilt with_symbols(const Link& link, elf::DynamicFacts facts) {
     std::vector<elf::Symbol> imports;
     for (const Unit& unit : link.units)
         for (const elf::ObjectSymbol& symbol : unit.symbols) {
-            if (symbol.is_weak || defined.contains(symbol.name) || !seen.insert(symbol.name).second) continue;
+            if (defined.contains(symbol.name) || symbol.visibility == STV_HIDDEN || seen.contains(symbol.name))
+                continue;
             const elf::HashedName name(symbol.name);
-            const std::size_t known = imports.size();
             for (const Library& library : link.libraries) {
                 const auto definition = library.is_needed ? definition_in(*library.file, name, {}) : std::nullopt;
                 if (!definition) continue;
-                imports.push_back(
-                    {.name = symbol.name,
-                     .binding = STB_GLOBAL,
-                     .version = need_version(library, library.file->version_name(definition->version), facts)});
+                // The loader lets a weak symbol be absent, but not its version.
+                const auto version = need_version(library, library.file->version_name(definition->version), facts);
+                if (!symbol.is_weak)
+                    imports.push_back({.name = symbol.name, .binding = STB_GLOBAL, .version = version});
                 break;
             }
-            // The linker's own symbols start with an underscore, or come from its script.
-            if (imports.size() == known && leaves_symbols_open(link) && !symbol.name.starts_with('_') &&
-                link.job.wrapped.empty() && !link.job.linker.provided.contains(symbol.name) &&
-                !std::ranges::contains(link.inputs, symbol.name, &Input::name))
-                imports.push_back({.name = symbol.name, .binding = STB_GLOBAL, .version = VER_NDX_GLOBAL});
+            if (!symbol.is_weak) seen.insert(symbol.name);
         }
+    for (const std::string_view name : link.left_to_loader)
+        imports.push_back({.name = name, .binding = STB_GLOBAL, .version = VER_NDX_GLOBAL});
     return {outline_of(link, std::move(facts)), std::move(imports),
             [exported = exports_among(link, std::move(defined))](std::string_view symbol) {
                 return exported.contains(symbol);
@@ -145,10 +144,7 @@ LoadedOutput load_output(const host::Machine& machine, const elf::Reader& reader
         const bool is_typed = linked->input != none && link.job.command.has(link.inputs[linked->input].argument);
         return is_typed || !has_versions_of(*object.file, *linked->file);
     };
-    // Only GNU ld follows its libraries' own symbols into their dependencies.
-    if (link.job.uses(Flavour::gnu) && !leaves_symbols_open(link) &&
-        std::ranges::none_of(loaded.process.objects, is_another_copy))
-        return loaded;
+    if (has_checked_every_symbol(link) && std::ranges::none_of(loaded.process.objects, is_another_copy)) return loaded;
     return load(with_symbols(link, facts_of_output(machine, link)));
 }
 

@@ -116,7 +116,10 @@ bool set_time(zip_t* archive, zip_uint64_t index, std::time_t time) {
 
 class ZipWriter {
 public:
-    ZipWriter(zip_t* old, zip_t* fresh, const Packing& packing) : old_(old), fresh_(fresh), packing_(packing) {}
+    ZipWriter(zip_t* old, zip_t* fresh, const Packing& packing) : old_(old), fresh_(fresh), packing_(packing) {
+        constexpr double step = 0.001;
+        zip_register_progress_callback_with_state(fresh, step, tell_progress, nullptr, this);
+    }
 
     bool add(const OutgoingMember& member) {
         const zip_int64_t found =
@@ -128,6 +131,7 @@ public:
         if (zip_stat_index(old_, old_index, 0, &old) != 0 || (found < 0 && !member.content)) return false;
         if (found >= 0) zip_file_get_external_attributes(old_, old_index, 0, &system, &attributes);
 
+        total_size_ += member.content ? member.content->size() : old.size;
         zip_source_t* source = source_of(member, old_index);
         const zip_int64_t added = zip_file_add(fresh_, member.name.c_str(), source, ZIP_FL_ENC_GUESS);
         if (added < 0) {
@@ -145,6 +149,13 @@ public:
     }
 
 private:
+    // libzip gives each member an equal share, so the bytes done are an estimate.
+    static void tell_progress(zip_t* /*archive*/, double share, void* writer) {
+        const auto& self = *static_cast<const ZipWriter*>(writer);
+        self.packing_.progress(static_cast<std::uint64_t>(share * static_cast<double>(self.total_size_)),
+                               self.total_size_);
+    }
+
     zip_source_t* source_of(const OutgoingMember& member, zip_uint64_t old_index) {
         if (!member.content) return zip_source_zip_file(fresh_, old_, old_index, ZIP_FL_COMPRESSED, 0, -1, nullptr);
         if (packing_.level || member.content->empty())
@@ -156,6 +167,7 @@ private:
     zip_t* fresh_;
     const Packing& packing_;
     std::deque<DeflatedSource> sources_;
+    std::uint64_t total_size_ = 0;
 };
 
 }  // namespace

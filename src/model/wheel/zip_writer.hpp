@@ -3,6 +3,7 @@
 #include "host/new_file.hpp"
 
 #include <ctime>
+#include <functional>
 #include <optional>
 #include <span>
 
@@ -17,6 +18,7 @@ struct OutgoingMember {
 struct Packing {
     std::optional<std::time_t> time;  // for every member
     std::optional<int> level;         // zlib's; by default ISA-L packs, on all cores
+    std::function<void(std::uint64_t done, std::uint64_t total)> progress = [](std::uint64_t, std::uint64_t) {};
 };
 
 // Writes a zip file of these members, in this order. A new library gets the time of the old file's last member.
