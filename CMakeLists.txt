@@ -4,6 +4,7 @@ project(linkcheck VERSION 0.1.0 LANGUAGES CXX)
 option(LINKCHECK_TESTS "Build the tests (needs Catch2)" OFF)
 option(LINKCHECK_SELF_CONTAINED "Install private copies of the libraries, and open the rarely used ones late" OFF)
 option(LINKCHECK_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
+set(LINKCHECK_PREBIND "" CACHE FILEPATH "For a cross build: the prebind program of a native one")
 set(LINKCHECK_SANITIZERS "" CACHE STRING "A value for -fsanitize=")
 
 set(CMAKE_CXX_STANDARD 23)
@@ -19,12 +20,14 @@ find_package(LIEF 0.17 REQUIRED)
 find_package(libzip REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(RapidJSON REQUIRED)
 find_package(Threads REQUIRED)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 find_package(ISAL REQUIRED)
 include(DelayLibraries)
 include(EmbedText)
 include(ListProducts)
+include(PrivateLibraries)
 include(UnityByFolder)
 
 # A unity build includes each source, so GCC takes its private types for a header's.
@@ -38,6 +41,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(cli|launcher)/[^/]*$")
 add_library(linkcheck_core STATIC ${core_sources})
 target_include_directories(linkcheck_core PUBLIC src)
+target_include_directories(linkcheck_core SYSTEM PRIVATE ${RapidJSON_INCLUDE_DIRS})
 target_link_libraries(linkcheck_core
     PUBLIC fmt::fmt Threads::Threads
     PRIVATE LibArchive::LibArchive LIEF::LIEF libzip::zip nlohmann_json::nlohmann_json OpenSSL::Crypto ISAL::ISAL)
@@ -60,17 +64,25 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(linkcheck-main ${cli_sources})
 target_link_libraries(linkcheck-main PRIVATE linkcheck_core CLI11::CLI11)
 target_link_options(linkcheck-main PRIVATE LINKER:--as-needed LINKER:--disable-new-dtags)
+# To make room for another RPATH at install time, CMake would pad the built program's with empty entries. The loader
+# takes those for the working directory, which is where the broken libraries are.
+set_target_properties(linkcheck-main PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/linkcheck" BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 if(LINKCHECK_SELF_CONTAINED)
     delay_library(linkcheck-main ARCHIVE LibArchive::LibArchive)
     delay_library(linkcheck-main CRYPTO OpenSSL::Crypto)
     delay_library(linkcheck-main ISAL ISAL::ISAL)
     delay_library(linkcheck-main ZIP libzip::zip)
+    # The loader seeks each symbol in this order, and these two have most of them.
+    target_link_options(linkcheck-main BEFORE PRIVATE "SHELL:-Wl,--no-as-needed -lstdc++ $<TARGET_FILE:LIEF::LIEF>")
+    private_libraries(linkcheck-main $<TARGET_FILE:fmt::fmt> $<TARGET_FILE:LIEF::LIEF>)
 endif()
 
 # Static, so that no broken library on the user's machine can keep it from starting.
 add_executable(linkcheck src/launcher/launcher.cpp)
 target_include_directories(linkcheck PRIVATE src)
 target_link_options(linkcheck PRIVATE -static)
+set_property(TARGET linkcheck PROPERTY BUILD_WITH_INSTALL_RPATH ON)
 add_dependencies(linkcheck linkcheck-main)
 
 include(Install)

@@ -7,3 +7,4 @@ dependencies:
   - wheel
   - patchelf
   - rattler-build
+  - spdlog  # for its licence: LIEF holds a copy

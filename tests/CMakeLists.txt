@@ -35,10 +35,10 @@ add_test(NAME load/same-files-as-ldd
 add_test(NAME docs/examples
     COMMAND "${PROJECT_SOURCE_DIR}/scripts/update-docs" --check --linkcheck "$<TARGET_FILE:linkcheck>")
 
-# These install the release build as it is, and compile none of it again.
+# These install the release build as it is; pip builds it again, out of ccache.
 if(LINKCHECK_SELF_CONTAINED AND PROJECT_BINARY_DIR STREQUAL "${PROJECT_SOURCE_DIR}/build/release")
-    foreach(route cmake-install conda tarball wheel)
+    foreach(route cmake-install conda pip-install tarball wheel)
         add_test(NAME packaging/${route} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/packaging/${route}.sh")
-        set_tests_properties(packaging/${route} PROPERTIES RESOURCE_LOCK packaging_environment TIMEOUT 600)
+        set_tests_properties(packaging/${route} PROPERTIES RESOURCE_LOCK packaging_environment TIMEOUT 1500)
     endforeach()
 endif()

@@ -21,6 +21,7 @@ dependencies:
   - zsh
   - jsonschema
   - pip
+  - pipx
   - setuptools
   - wheel
   - hatchling

@@ -29,7 +29,7 @@ def build_graph(folder: Path, count: int) -> Path:
 def jobs(bench: Bench) -> None:
     library = bench.torch / "lib/libtorch_python.so"
     bench.compare("`libtorch_python.so`, every symbol bound", [library], "`ldd -r`", ["ldd", "-r", library])
-    bench.compare("the same with `--no-symbols`", ["--no-symbols", library], "`ldd`", ["ldd", library])
+    bench.compare("the same", [library], "`ldd`", ["ldd", library])
     if shutil.which("libtree"):
         bench.compare("the same with `--no-symbols`", ["--no-symbols", library], "`libtree`", ["libtree", library])
 
@@ -38,7 +38,7 @@ def jobs(bench: Bench) -> None:
         ["gcc", "-shared", "-x", "c", "/dev/null", "-o", old / "libc10.so", "-Wl,-soname,libc10.so"], check=True
     )
     bench.compare(
-        "the same, failing on a preloaded empty `libc10.so`, with a verified fix",
+        "every symbol bound, failing on a preloaded empty `libc10.so`, with a verified fix",
         [library],
         "the healthy case",
         ["env", "-u", "LD_PRELOAD", bench.linkcheck, library],
@@ -46,5 +46,6 @@ def jobs(bench: Bench) -> None:
         env={"LD_PRELOAD": str(old / "libc10.so")},
     )
 
+    bench.compare("`/bin/ls`", ["/bin/ls"], "`ldd`", ["ldd", "/bin/ls"])
     usual, large = (build_graph(bench.folder(f"graph-{count}"), count) for count in (100, 1000))
     bench.compare("a graph of 1,000 libraries", [large], "one of 100", [bench.linkcheck, usual])

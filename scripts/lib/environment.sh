@@ -8,7 +8,19 @@ conda_tool() { type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" 
 
 announce() { echo "linkcheck: $*" >&2; }
 
-# create_environment FILE PREFIX: a terminal also gets the conda tool's own progress bars.
+# specification FILE [PLATFORM]: the file as it holds for this machine, or only its libraries for another.
+specification() {
+  if [[ -n ${2:-} ]]; then
+    echo "# for $2"
+    sed '/^dependencies:/,/# The libraries/{/^  /d}' "$root/$1"
+  elif [[ $(uname -m) == aarch64 ]]; then
+    sed 's/_linux-64/_linux-aarch64/' "$root/$1"
+  else
+    cat "$root/$1"
+  fi
+}
+
+# create_environment PREFIX FILE [PLATFORM]: a terminal also gets the conda tool's own progress bars.
 create_environment() {
   local tool quiet=--quiet
   tool=$(conda_tool)
@@ -17,23 +29,28 @@ create_environment() {
       "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
     return 2
   fi
-  announce "downloading the packages of $1 into $2; this is done once"
+  announce "downloading the packages of $2 into $1; this is done once"
   [[ ! -t 2 ]] || quiet=
-  rm -rf "$2"
-  CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$tool" env create $quiet --prefix "$2" --file "$root/$1" >&2 || return 2
-  touch "$2/.complete"
+  rm -rf "$1"
+  specification "${@:2}" >"$1.yml"
+  if ! env ${3:+CONDA_SUBDIR="$3"} CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
+    "$tool" env create $quiet --prefix "$1" --file "$1.yml" >&2; then
+    announce "${tool##*/} cannot install the packages of $2${3:+ for $3}; $1.yml lists them"
+    return 2
+  fi
+  touch "$1/.complete"
 }
 
-# environment_for FILE: prints the prefix of the environment that FILE describes, creating it if need be.
+# environment_for FILE [PLATFORM]: prints the prefix of the environment that FILE describes, creating it if need be.
 # The prefix is named after the file's content, so checkouts share it and a changed file gets a new one.
 environment_for() {
   local cache=${LINKCHECK_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/linkcheck} prefix
-  prefix=$cache/env-$(sha256sum <"$root/$1" | cut -c1-12)
+  prefix=$cache/env-$(specification "$@" | sha256sum | cut -c1-12)
   if [[ ! -e $prefix/.complete ]]; then
     mkdir -p "$cache"
     {
       flock 3 # another checkout may be creating it
-      [[ -e $prefix/.complete ]] || create_environment "$1" "$prefix" || return
+      [[ -e $prefix/.complete ]] || create_environment "$prefix" "$@" || return
     } 3>"$prefix.lock"
   fi
   echo "$prefix"
@@ -43,6 +60,13 @@ environment_for() {
 use_clang() {
   LINKCHECK_CLANG=$(environment_for .ci/environment.yml)/bin || return
   export LINKCHECK_CLANG
+}
+
+# use_cross_compiler: sets the two prefixes that the preset `aarch64` reads.
+use_cross_compiler() {
+  LINKCHECK_TARGET=$(environment_for environment.yml linux-aarch64) || return
+  LINKCHECK_CROSS=$(environment_for packaging/aarch64.yml) || return
+  export LINKCHECK_TARGET LINKCHECK_CROSS
 }
 
 # in_build_environment COMMAND...: runs COMMAND with the pinned toolchain and none of the user's build flags.

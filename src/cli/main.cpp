@@ -12,6 +12,7 @@
 #include "util/prose.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -48,6 +49,14 @@ void on_lost_page(int /*signal*/) {
     [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
     host::remove_temporary_folders();
     _exit(refused);
+}
+
+// A thread's heap otherwise grows by a page at a time, and each step stops the other threads' page faults.
+void tune_allocator() {
+#ifdef M_TOP_PAD
+    mallopt(M_TOP_PAD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+#endif
 }
 
 Status print_help(const Invocation& invocation, const report::Style& style) {
@@ -122,6 +131,7 @@ Status run(const checks::Context& context, Invocation invocation) {
 int main(int count, char** arguments) try {
     using namespace linkcheck;
     std::signal(SIGBUS, cli::on_lost_page);
+    cli::tune_allocator();
     auto invocation = cli::parse_arguments({arguments + std::min(count, 1), arguments + count});
     if (!invocation) {
         if (!invocation.error().is_mistake) return cli::print(invocation.error().text, cli::no_error);

@@ -33,7 +33,8 @@ int main(int /*count*/, char** arguments) {
     if (readlink("/proc/self/exe", self.data(), self.size() - 1) > 0 ||
         realpath(arguments[0], self.data()) != nullptr) {
         const std::string_view directory(self.data(), std::strrchr(self.data(), '/'));
-        for (const char* program : {"/linkcheck-main", "/../lib/linkcheck/linkcheck-main"})  // built, installed
+        for (const char* program :
+             {"/lib/linkcheck/linkcheck-main", "/../lib/linkcheck/linkcheck-main"})  // built, installed
             execv(with_prefix(directory, program), arguments);
     }
     std::perror("linkcheck: cannot start lib/linkcheck/linkcheck-main; link to this program, do not copy it");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -25,13 +26,20 @@ private:
         std::optional<Value> value;
     };
 
+    // Threads that ask for different keys seldom wait for each other.
+    struct Shard {
+        std::mutex mutex;
+        std::unordered_map<Key, Slot, Hash> slots;
+    };
+    static constexpr std::size_t shard_count = 13;  // a prime, as a pointer's hash is its aligned address
+
     Slot& slot_for(const Key& key) const {
-        const std::scoped_lock lock(mutex_);
-        return slots_[key];
+        Shard& shard = shards_[Hash()(key) % shard_count];
+        const std::scoped_lock lock(shard.mutex);
+        return shard.slots[key];
     }
 
-    mutable std::mutex mutex_;
-    mutable std::unordered_map<Key, Slot, Hash> slots_;
+    mutable std::array<Shard, shard_count> shards_;
 };
 
 }  // namespace linkcheck::util

@@ -5,13 +5,16 @@
 
 namespace linkcheck::test {
 
-TEST_CASE("checks/each code has a definition, a rule and a cure in the manual") {
+TEST_CASE("checks/each code has a definition, a rule, a cure and an example in the manual") {
     for (const std::string_view name : code_names()) {
         INFO(name);
         const auto code = code_named(name);
         REQUIRE(code);
         CHECK(name_of(*code) == name);
-        CHECK(util::split(report::code_section(*code), "\n").size() >= 3);
+        const std::string_view section = report::code_section(*code);
+        const std::string_view prose = section.substr(0, std::min(section.find("<!--"), section.find("```")));
+        CHECK(util::split(prose, "\n").size() >= 3);
+        CHECK(section.contains("[" + std::string(name) + "]: "));
     }
 }
 

@@ -64,6 +64,9 @@ TEST_CASE("cli/help goes to standard output, unless nothing was asked") {
     CHECK(sandbox.must("linkcheck -h") == help);
     CHECK(sandbox.must("linkcheck audit --help").contains("Usage: linkcheck [OPTIONS] audit"));
     CHECK(sandbox.must("linkcheck help link") == sandbox.must("linkcheck link -h"));
+    CHECK(std::ranges::count(help, '\n') <= 23);
+    CHECK(sandbox.must("linkcheck repair --help").contains("--plat TAG"));
+    CHECK_FALSE(sandbox.must("linkcheck link --help").contains("--plat"));
     const Run bare = sandbox.run("linkcheck");
     CHECK(bare.status == 2);
     CHECK(bare.err == help);

@@ -62,6 +62,34 @@ TEST_CASE("link/versions and exports are judged as each linker does") {
                             "-shared api.o -Wl,--version-script=exports", "main.o hook.o librun.so"});
 }
 
+TEST_CASE("link/a hidden reference is met as each linker does") {
+    agree_with_each_linker(R"sh(
+        object main.o '__attribute__((visibility("hidden"))) int a(void); int main(void) { return a(); }' -fPIC
+        library liba.so a; versioned_library libv.so 'V1 {a;};' a; static_library libs.a a)sh",
+                           {"main.o liba.so libs.a", "-shared main.o liba.so", "main.o libv.so libs.a"});
+}
+
+TEST_CASE("link/a partial link takes a shared library and a duplicate only with mold") {
+    agree_with_each_linker("object main.o main:a; library liba.so a; object a.o a; object again.o a",
+                           {"-r main.o liba.so", "-r a.o again.o"});
+}
+
+TEST_CASE("link/a library that is named twice is sought twice, but not by newer mold") {
+    agree_with_each_linker("object main.o main:a; library liba.so a",
+                           {"main.o -L. -la -Wl,-Bstatic -la -Wl,-Bdynamic"});
+}
+
+TEST_CASE("link/a cut in a member that is not needed is noticed by newer lld") {
+    agree_with_each_linker(
+        "object main.o main:a; object a.o a; object b.o b; ar rcs liba.a a.o b.o; truncate -s -300 liba.a",
+        {"main.o liba.a"});
+}
+
+TEST_CASE("link/a required symbol keeps a library under --as-needed only in newer GNU ld") {
+    agree_with_each_linker("object main.o main; library liba.so a; library libb.so b:gone",
+                           {"main.o -Wl,--as-needed libb.so -Wl,-u,b"});
+}
+
 TEST_CASE("link/--fatal-warnings makes errors of each linker's own warnings") {
     agree_with_each_linker(
         "object main.o main; object risky.o 'char *tmpnam(char *); int main(void) { tmpnam(0); }'",

@@ -56,7 +56,8 @@ TEST_CASE("load/a file that shrinks while it is mapped gets one clear line") {
             if (readlink(link, path, sizeof path - 1) > 0 && strstr(path, "liba.so")) truncate(path, 0);
             return mapped;
           }'
-        ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$PWD/shrink.so linkcheck-main app)sh");
+        ASAN_OPTIONS=verify_asan_link_order=0 LD_PRELOAD=$PWD/shrink.so \
+          "$(dirname "$(type -P linkcheck)")/lib/linkcheck/linkcheck-main" app)sh");
     CHECK(run.status == 2);
     CHECK(run.err.contains("a file shrank"));
 }

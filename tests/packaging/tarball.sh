@@ -11,7 +11,11 @@ bundle=${folders[0]}
 
 ln -s "$bundle/bin/linkcheck" links/linkcheck
 check_installation "$bundle" "$work/links/linkcheck"
-for name in libarchive liblief libstdcxx libzip openssl cli11; do compgen -G "$bundle/share/licenses/linkcheck/$name/*" >/dev/null; done
+for name in libarchive liblief libstdcxx libzip openssl cli11 rapidjson spdlog; do
+  compgen -G "$bundle/share/licenses/linkcheck/$name/*" >/dev/null
+done
+grep -q 'Version 3' "$bundle/share/licenses/linkcheck/libstdcxx/COPYING3"
+grep -A3 '^libiconv ' "$bundle/share/licenses/linkcheck/INDEX" | grep -q 'recipe: .* at '
 
 # By its own judgement it is whole, and loads on glibc 2.17.
 links/linkcheck --strict audit "$bundle"

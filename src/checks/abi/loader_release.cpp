@@ -16,7 +16,10 @@ constexpr std::string_view packed_version = "GLIBC_ABI_DT_RELR";
 // An older loader skips the tag, and the pointers stay unrelocated. The first to be used are the constructors'.
 Finding unread_relocations(const LoadCase& load, std::size_t object) {
     const bool is_musl = load.process.libc == elf::Libc::musl;
-    const bool has_constructors = load.file(object).tags.value(DT_INIT_ARRAYSZ).value_or(0) != 0;
+    // musl runs them from its start-up code, which a program may do without.
+    const bool are_run = !is_musl || !load.process.has_program || load.file(0).is_outline ||
+                         load.file(0).symbols.refers_to("__libc_start_main");
+    const bool has_constructors = are_run && load.file(object).tags.value(DT_INIT_ARRAYSZ).value_or(0) != 0;
     Finding finding{.code = Code::not_loadable,
                     .severity = has_constructors ? Severity::error : Severity::warning,
                     .confidence = has_constructors && !is_musl ? Confidence::certain : Confidence::likely,

@@ -76,10 +76,11 @@ Findings check_load_of_output(const LinkScene& scene) {
     const Context& context = scene.context;
     const auto [output, process] = link::load_output(context.machine, *context.reader, scene.link, *context.bindings);
     if (!process.has_loader) return {};
-    Findings findings = check_dropped(scene, process);
-    // The loader checks versions before it looks for any symbol.
-    if (findings.empty() || std::ranges::any_of(process.missing_versions, &load::MissingVersion::fatal))
-        append(findings, check_start_up({.context = context, .process = process, .maker = &scene.link}));
+    Findings findings = check_start_up({.context = context, .process = process, .maker = &scene.link});
+    if (Findings dropped = check_dropped(scene, process); !dropped.empty()) {
+        std::erase_if(findings, [](const Finding& finding) { return finding.code == Code::undefined_symbol; });
+        append(findings, std::move(dropped));
+    }
     std::erase_if(findings, [&](const Finding& finding) {
         const auto is_expected = [&](const std::string& name) { return is_expected_to_be_missing(scene, name); };
         return finding.severity != Severity::error ||

@@ -135,6 +135,16 @@ bool SymbolCause::is_mismatch() const {
     return kind == Kind::other_copy || kind == Kind::named_library;
 }
 
+std::optional<SymbolCause> shared_cause(const LoadCase& load, const SymbolCause& known, References references) {
+    if (known.kind != Kind::other_copy) return std::nullopt;
+    const elf::File& copy = *load.context.file(known.copies.front());
+    if (!supplies(copy, references.front()) ||
+        !std::ranges::contains(suspects(load, references.front().requester), *known.library))
+        return std::nullopt;
+    return SymbolCause{
+        .kind = Kind::other_copy, .reference = &references.front(), .library = known.library, .copies = known.copies};
+}
+
 SymbolCause find_symbol_cause(const LoadCase& load, References references) {
     SymbolCause cause{.reference = &references.front()};
     const elf::File& file = load.file(references.front().requester);

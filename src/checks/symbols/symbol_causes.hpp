@@ -36,4 +36,8 @@ struct SymbolCause {
 // The references all come from one object.
 SymbolCause find_symbol_cause(const LoadCase& load, std::span<const load::Reference> references);
 
+// Nothing unless the other copy that `known` found would serve these references too.
+std::optional<SymbolCause> shared_cause(const LoadCase& load, const SymbolCause& known,
+                                        std::span<const load::Reference> references);
+
 }  // namespace linkcheck::checks

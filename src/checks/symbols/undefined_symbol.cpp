@@ -287,6 +287,7 @@ Findings check_symbols(const LoadCase& load) {
     const Context quick = load.context.verdict_only();
     Findings findings;
     std::size_t explained = 0;
+    SymbolCause first_cause;
     for (auto& [requester, references] : by_requester) {
         // Rival runtimes share most names; the others tell which one is missing.
         std::ranges::stable_partition(
@@ -298,8 +299,11 @@ Findings check_symbols(const LoadCase& load) {
             add_or_merge(findings, std::move(*finding));
             continue;
         }
-        const LoadCase view{++explained <= most_explained ? load.context : quick, load.process};
-        const SymbolCause cause = find_symbol_cause(view, references);
+        // A cause that is known already only adds a line to its finding.
+        const auto shared = shared_cause(load, first_cause, references);
+        const LoadCase view{!shared && ++explained <= most_explained ? load.context : quick, load.process};
+        const SymbolCause cause = shared ? *shared : find_symbol_cause(view, references);
+        if (first_cause.kind != Kind::other_copy) first_cause = cause;
         if (load.process.has_program || cause.is_mismatch())
             add_or_merge(findings, undefined_symbols(view, references, cause));
         else

@@ -32,6 +32,8 @@ public:
                                  [](const Trial* trial) { return trial->binary->file->dynamic.needed.size(); });
         util::parallel_for(trials.size(), [&](std::size_t at) {
             run(*trials[at]);
+            // An inventory's files are mapped from the disk, and few of those that start a trial are read again.
+            static_cast<const host::MappedFile*>(trials[at]->binary->file->owner.get())->release_pages();
             options_.progress.show("loading binaries", ++done_, total_);
         });
     }

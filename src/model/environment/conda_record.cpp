@@ -3,25 +3,30 @@
 #include "model/environment/sha256.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <rapidjson/encodedstream.h>
+#include <rapidjson/memorystream.h>
+#include <rapidjson/reader.h>
 #include <utility>
 
 namespace linkcheck::environment {
 namespace {
 
-// Records run to many megabytes, so they are read as events rather than built into a tree.
-class RecordReader final : public nlohmann::json::json_sax_t {
+// Records run to many megabytes, so they are read as events, and by RapidJSON: nlohmann's lexer took a quarter of an
+// audit.
+class RecordReader : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, RecordReader> {
 public:
-    bool key(std::string& name) override {
-        if (depth_ == 1) section_ = name;
-        if (depth_ == path_depth) field_ = name;
+    // NOLINTBEGIN(readability-identifier-naming,bugprone-derived-method-shadowing-base-method): RapidJSON's names
+    bool Key(const char* name, rapidjson::SizeType length, bool /*is_passing*/) {
+        if (depth_ == 1) section_.assign(name, length);
+        if (depth_ == path_depth) field_.assign(name, length);
         return true;
     }
-    bool string(std::string& value) override {
+    bool String(const char* text, rapidjson::SizeType length, bool /*is_passing*/) {
+        const std::string_view value(text, length);
         if (in_path_entry())
             read_path_field(value);
         else if (depth_ == 2 && section_ == "files")
-            names_.push_back(value);
+            names_.emplace_back(value);
         else if (depth_ == 2 && section_ == "depends")
             read_dependency(value);
         else if (depth_ == 1 && section_ == "extracted_package_dir")
@@ -30,30 +35,22 @@ public:
             record_.channel = value;
         return true;
     }
-    bool number_unsigned(std::uint64_t value) override {
+    bool Uint(unsigned value) { return Uint64(value); }
+    bool Uint64(std::uint64_t value) {
         if (in_path_entry() && field_ == "size_in_bytes") entry_.file.size = value;
         return true;
     }
-    bool start_object(std::size_t /*elements*/) override { return ++depth_ <= deepest; }
-    bool end_object() override {
+    bool StartObject() { return ++depth_ <= deepest; }
+    bool EndObject(rapidjson::SizeType members) {
         if (in_path_entry()) finish_path_entry();
+        return EndArray(members);
+    }
+    bool StartArray() { return ++depth_ <= deepest; }
+    bool EndArray(rapidjson::SizeType /*elements*/) {
         --depth_;
         return true;
     }
-    bool start_array(std::size_t /*elements*/) override { return ++depth_ <= deepest; }
-    bool end_array() override {
-        --depth_;
-        return true;
-    }
-    bool null() override { return true; }
-    bool boolean(bool /*value*/) override { return true; }
-    bool number_integer(std::int64_t /*value*/) override { return true; }
-    bool number_float(double /*value*/, const std::string& /*text*/) override { return true; }
-    bool binary(binary_t& /*value*/) override { return true; }
-    bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
-                     const nlohmann::json::exception& /*error*/) override {
-        return false;
-    }
+    // NOLINTEND(readability-identifier-naming,bugprone-derived-method-shadowing-base-method)
 
     CondaRecord finish() && {
         if (record_.files.empty()) {
@@ -84,7 +81,7 @@ private:
         record_.depends.emplace_back(spec.substr(spec.rfind(':') + 1));
     }
 
-    void read_path_field(const std::string& value) {
+    void read_path_field(std::string_view value) {
         const std::string_view field = field_;
         if (field == "_path")
             entry_.file.path = value;
@@ -138,7 +135,9 @@ private:
 
 std::optional<CondaRecord> parse_conda_record(std::string_view text) {
     RecordReader reader;
-    if (!nlohmann::json::sax_parse(text, &reader)) return std::nullopt;
+    rapidjson::MemoryStream bytes(text.data(), text.size());
+    rapidjson::EncodedInputStream<rapidjson::UTF8<>, rapidjson::MemoryStream> stream(bytes);
+    if (rapidjson::Reader().Parse(stream, reader).IsError()) return std::nullopt;
     return std::move(reader).finish();
 }
 

@@ -3,6 +3,7 @@
 #include "model/environment/site_packages.hpp"
 #include "products/product.hpp"
 #include "products/suppliers.hpp"
+#include "util/parallel.hpp"
 #include "util/path.hpp"
 #include "util/text.hpp"
 
@@ -236,6 +237,7 @@ std::vector<RankedFile> find_ranked(const host::Machine& machine, const Vicinity
         places.add_tree(machine.rooted(directory), 2, 300);
     if (vicinity.has_runtimes) places.add_tree(machine.rooted("/usr/lib/gcc"), 2, 20);
 
+    util::parallel_for(places.all().size(), [&](std::size_t at) { machine.list(places.all()[at].path); });
     const Ranking ranking(machine, vicinity);
     std::vector<RankedFile> files;
     for (const RankedFile& directory : places.all()) {

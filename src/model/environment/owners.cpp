@@ -26,10 +26,14 @@ struct FileList {
     std::string path;
     std::shared_ptr<const host::MappedFile> text;
 
-    bool holds(std::string_view part) const {
+    std::size_t find(std::string_view part, std::size_t from = 0) const {
         const std::string_view bytes = text->bytes();
-        return !bytes.empty() && memmem(bytes.data(), bytes.size(), part.data(), part.size()) != nullptr;
+        const void* found =
+            from < bytes.size() ? memmem(bytes.data() + from, bytes.size() - from, part.data(), part.size()) : nullptr;
+        return found == nullptr ? std::string_view::npos
+                                : static_cast<std::size_t>(static_cast<const char*>(found) - bytes.data());
     }
+    bool holds(std::string_view part) const { return find(part) != std::string_view::npos; }
 };
 using FileLists = std::vector<FileList>;
 
@@ -131,7 +135,6 @@ std::vector<std::string> directories_above(std::string_view path) {
 
 struct Owners::Databases {
     util::Memo<FileLists> conda, pip, dpkg;
-    util::Memo<Record> records;
     util::Memo<std::string> dpkg_status;
     util::Memo<std::vector<Owner>> answers;
 
@@ -152,13 +155,16 @@ struct Owners::Databases {
         return owners;
     }
 
-    bool is_recorded(const FileList& list, const std::string& path) const {
+    static bool is_recorded(const FileList& list, const std::string& path) {
         const std::string_view name = util::base_name(path);
-        if (!list.holds(name)) return false;
-        const Record& record = records.get(list.path, [&] { return parse_record(list.text->bytes()); });
-        return std::ranges::any_of(record.files, [&](const ListedFile& file) {
-            return file.path.ends_with(name) && util::normal_path(join_path(list.owner.location, file.path)) == path;
-        });
+        const std::string_view text = list.text->bytes();
+        for (std::size_t at = list.find(name); at != std::string_view::npos;) {
+            const std::size_t start = text.rfind('\n', at) + 1, end = std::min(text.find('\n', at), text.size());
+            for (const ListedFile& file : parse_record(text.substr(start, end - std::min(start, end))).files)
+                if (util::normal_path(join_path(list.owner.location, file.path)) == path) return true;
+            at = list.find(name, end + 1);
+        }
+        return false;
     }
 
     // A wheel may also install into its prefix's `bin` and `lib`, as MKL's do.

@@ -26,6 +26,7 @@ void take_files(std::vector<ListedFile> files, InstalledPackage& package) {
         file.path = join_path(package.owner.location, file.path);
         if (file.path.contains("/.") || file.path.contains("//")) file.path = util::normal_path(file.path);
     }
+    files.shrink_to_fit();
     package.files = std::move(files);
 }
 

@@ -53,7 +53,7 @@ private:
         for (const std::string& list : job_.rpath_link) add(list, false);
         for (const std::string& list : job_.rpath) add(list, true);
         // A cross linker ignores the variables, which describe the machine that it runs on.
-        if (runs_here(link_)) {
+        if (runs_here(link_) && job_.linker.heeds_variables) {
             if (job_.rpath_link.empty() && job_.rpath.empty())
                 add(machine_.variable("LD_RUN_PATH").value_or(""), false);
             add(machine_.variable("LD_LIBRARY_PATH").value_or(""), false);

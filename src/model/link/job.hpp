@@ -20,6 +20,7 @@ struct Linker {
     std::string path;     // empty if it is not installed
     std::string version;  // empty if it does not tell, or is of none of the four kinds
     bool may_be_asked = false;
+    bool heeds_variables = true;                  // LD_LIBRARY_PATH and LD_RUN_PATH, in the search for dependencies
     Words directories;                            // its built-in search path; a leading `=` stands for the sysroot
     std::string sysroot;                          // built in
     std::set<std::string, std::less<>> provided;  // the symbols that its default script defines

@@ -23,11 +23,15 @@ bool answers_for_its_symbols(const Link& link, const Library& library) {
                                [&](const Library& each) { return !each.is_needed || has_its_dependencies(each); });
 }
 
-// gold asks only the first library that uses the symbol; lld and mold ask each.
+// gold, and lld before release 13, blame only the first file that mentions a symbol.
+bool asks_only_the_first(const Job& job) {
+    return job.uses(Flavour::gold) || (job.uses(Flavour::lld) && !job.linker.is_at_least("13"));
+}
+
 std::optional<std::uint32_t> answerable_user(const Link& link, const Symbol& symbol) {
     if (answers_for_its_symbols(link, link.libraries[symbol.first_library])) return symbol.first_library;
     const bool ignores_versions = link.job.uses(Flavour::mold) && !link.job.linker.is_at_least("2.41");
-    for (std::uint32_t index = 0; !link.job.is_order_sensitive() && index < link.libraries.size(); ++index) {
+    for (std::uint32_t index = 0; !asks_only_the_first(link.job) && index < link.libraries.size(); ++index) {
         const elf::File& file = *link.libraries[index].file;
         const auto is_use = [&](const elf::Symbol& import) {
             if (import.name != symbol.key.name || import.is_weak()) return false;

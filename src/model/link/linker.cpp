@@ -149,6 +149,9 @@ void identify_linker(const host::Machine& machine, const LinkerLine& line, bool 
     linker.may_be_asked = program == linker.path && !linker.version.empty();
     if (linker.may_be_asked) find_rejected_options(machine.in_directory("/"), job);
     if (!program || linker.flavour != Flavour::gnu) return;
+    // Before 2.33, one that is built as a cross linker, as conda's were, lacks the code for them and so their names.
+    if (const auto file = machine.map(*program); file && linker.host && !linker.is_at_least("2.33"))
+        linker.heeds_variables = (*file)->bytes().contains("LD_LIBRARY_PATH");
     if (std::string object = object_to_ask_with(machine, job); !object.empty())
         linker.prefers_runpath = [place = machine.in_directory("/"), path = machine.absolute(*program),
                                   emulation = job.emulation, object = std::move(object)] {

@@ -80,10 +80,11 @@ bool is_refused(const Resolver& resolver, Form form, bool is_writable, const Sym
     const Job& job = resolver.job;
     const bool is_shared = job.output_kind == Output::shared;
     // lld gives a program its own copy of a library's symbol, and overlooks that this moves too. Its older releases
-    // treat the program's own global symbols in the same way.
+    // treat the program's own global symbols in the same way, unless they are hidden or protected.
     const bool is_overlooked =
         !is_shared && job.uses(Flavour::lld) && symbol &&
-        (symbol->state == Symbol::State::shared || (symbol->definition && !job.linker.is_at_least("18")));
+        (symbol->state == Symbol::State::shared ||
+         (symbol->definition && symbol->definition->visibility == STV_DEFAULT && !job.linker.is_at_least("18")));
     // An undefined symbol in a program is either reported as such, or weak and so zero.
     const bool is_zero = !is_shared && symbol && symbol->is_undefined();
     switch (form) {

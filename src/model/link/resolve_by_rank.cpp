@@ -58,6 +58,12 @@ public:
             follow(files_[file]);
         }
         load_kept_files();
+        // A symbol that is assigned may be defined any number of times.
+        std::erase_if(link_.duplicates, [&](const Duplicate& duplicate) {
+            return std::ranges::any_of(link_.inputs, [&](const Input& input) {
+                return input.kind == Input::Kind::definition && input.name == duplicate.name;
+            });
+        });
     }
 
 private:

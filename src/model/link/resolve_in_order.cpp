@@ -30,10 +30,8 @@ public:
             visit(input);
         }
         if (!open_groups.empty()) rescan_until_stable(open_groups.front(), count);
-        // After link-time optimisation, GNU ld goes once more through what follows the first optimised object.
-        const auto optimised = std::ranges::find_if(link_.units, &Unit::is_lto);
-        resolver_.has_optimised = optimised != link_.units.end();
-        if (resolver_.has_optimised && job_.uses(Flavour::gnu)) rescan(optimised->input, count);
+        resolver_.has_optimised = link_.is_optimised();
+        if (resolver_.has_optimised && job_.uses(Flavour::gnu)) rescan(place_of_optimised_code(), count);
     }
 
 private:
@@ -41,6 +39,20 @@ private:
         std::uint32_t start = 0;
         std::size_t opened = 0;  // before it
     };
+
+    // GNU ld goes once more through what follows it. It takes the place of the first LTO object or, if that is a
+    // member, follows the last file before it that is none.
+    std::uint32_t place_of_optimised_code() const {
+        const auto first = std::ranges::find_if(link_.units, &Unit::is_lto);
+        if (first->member.empty()) return first->input;
+        std::uint32_t place = 0;
+        for (const Unit& unit : link_.units)
+            if (unit.member.empty() && unit.input < first->input) place = std::max(place, unit.input);
+        for (const Library& library : link_.libraries)
+            if (library.is_needed && library.input < first->input) place = std::max(place, library.input);
+        return place;
+    }
+
     void visit(std::uint32_t index) {
         const Input& input = link_.inputs[index];
         switch (input.kind) {
@@ -146,14 +158,16 @@ private:
     bool earns_its_place(std::uint32_t library) {
         const auto offers = resolver_.offers_of(library);
         const elf::File& file = *link_.libraries[library].file;
-        // Until it has optimised, GNU ld before 2.45 overlooks an LTO object's use of a versioned symbol.
+        // Until it has optimised, GNU ld overlooks an LTO object's use of a symbol that -u named first. Before 2.45 it
+        // overlooks that of a versioned one too, and before 2.36 that of any.
         const auto serves_unit = [&](SymbolId id) {
             const Symbol& symbol = resolver_.symbols[id];
             if (symbol.is_forced && job_.linker.is_at_least("2.47")) return true;
-            if (symbol.first_unit == none || symbol.is_used_by_code || resolver_.has_optimised ||
-                job_.linker.is_at_least("2.45"))
+            if (symbol.first_unit == none || symbol.is_used_by_code || resolver_.has_optimised)
                 return symbol.first_unit != none;
-            return definition_in(file, elf::HashedName(symbol.key.name), symbol.key.version)->version <= 1;
+            if (symbol.is_forced || !job_.linker.is_at_least("2.36")) return false;
+            return job_.linker.is_at_least("2.45") ||
+                   definition_in(file, elf::HashedName(symbol.key.name), symbol.key.version)->version <= 1;
         };
         const auto serves_library = [&](SymbolId id) { return resolver_.symbols[id].first_library != none; };
         return std::ranges::any_of(offers, serves_unit) || !resolver_.commons_replaced_by(library).empty() ||

@@ -66,7 +66,9 @@ private:
     std::optional<std::uint32_t> extract_for(SymbolId id, bool is_thread_local = false) {
         const Symbol& symbol = resolver_.symbols[id];
         const auto offer = symbol.is_wanted() ? offers_.find(symbol.key) : offers_.end();
-        if (offer == offers_.end()) return std::nullopt;
+        // A library's definition takes the place of an offer, though a hidden reference then cannot use it.
+        if (offer == offers_.end() || (symbol.is_hidden && resolver_.in_active_library(symbol.key)))
+            return std::nullopt;
         const auto unit = resolver_.add_member(offer->second.input, offer->second.member);
         // Before release 15, lld takes the index at its word when the member turns out to lack the symbol, and
         // gives it the address 0, which no thread-local access can reach.

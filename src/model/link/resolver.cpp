@@ -32,11 +32,11 @@ bool clashes(const Job& job, const Symbol& symbol, std::uint32_t unit, const elf
 
 // Whether one of two strong definitions is gone before the linker looks for duplicates. mold looks only after it has
 // optimised, but before too from 2.37, though from 2.41 not at an LTO object beside machine code. Early GNU ld lets
-// machine code override an LTO object's.
+// machine code override an earlier LTO object's.
 bool is_optimised_away(const Job& job, const Unit& first, const Unit& second) {
     if (job.uses(Flavour::mold))
         return second.is_lto && (!job.linker.is_at_least("2.37") || (job.linker.is_at_least("2.41") && !first.is_lto));
-    return job.uses(Flavour::gnu) && !job.linker.is_at_least("2.32") && first.is_lto != second.is_lto;
+    return job.uses(Flavour::gnu) && !job.linker.is_at_least("2.32") && first.is_lto && !second.is_lto;
 }
 
 }  // namespace
@@ -201,7 +201,8 @@ bool Resolver::bind(Symbol& symbol, const elf::HashedName& name, std::uint32_t l
 
 void Resolver::note_use(Symbol& symbol) {
     const bool is_gold = job.uses(Flavour::gold);
-    if ((is_gold ? symbol.is_undefined() : symbol.is_wanted()) && !std::exchange(symbol.was_opened, true)) ++opened;
+    const bool opens = is_gold ? symbol.is_undefined() && symbol.is_mentioned_by_unit : symbol.is_wanted();
+    if (opens && !std::exchange(symbol.was_opened, true)) ++opened;
     // gold keeps a library from the moment that it meets an object's reference, even if a later object overrides it.
     if (!is_gold || (symbol.first_unit == none && !symbol.was_strong_first)) return;
     if (symbol.state == State::shared)
@@ -225,7 +226,10 @@ std::optional<SymbolId> Resolver::add_reference(std::uint32_t unit, std::size_t 
     const elf::ObjectSymbol& entry = link.units[unit].symbols[index];
     if (entry.kind != Kind::undefined) return std::nullopt;
     const SymbolId id = link.units[unit].symbol_ids[index];
-    if (!entry.is_weak && symbols[id].first_unit == none) symbols[id].first_unit = unit;
+    // Before release 13, lld makes a strong reference of any that it wraps.
+    const bool is_strong = !entry.is_weak || (job.uses(Flavour::lld) && !job.linker.is_at_least("13") &&
+                                              std::ranges::contains(job.wrapped, entry.name));
+    if (is_strong && symbols[id].first_unit == none) symbols[id].first_unit = unit;
     if (!symbols[id].is_mentioned_by_unit && symbols[id].first_library != none && !symbols[id].is_first_import_weak)
         symbols[id].was_strong_first = true;
     symbols[id].is_mentioned_by_unit = true;

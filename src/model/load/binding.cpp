@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 namespace linkcheck::load {
@@ -248,10 +249,16 @@ void bind_symbols(Process& process, const BindingMemo& memo) {
     std::vector<Troubles> troubles(objects.size());
     const auto bind = [&](std::size_t i) { troubles[i] = bind_object(process, objects[i], files, memo); };
     constexpr std::size_t worth_threads = 12;
-    if (objects.size() >= worth_threads)
-        util::parallel_for(objects.size(), bind);
-    else
-        for (std::size_t i = 0; i < objects.size(); ++i) bind(i);
+    std::vector<std::size_t> turns(objects.size());
+    std::ranges::iota(turns, 0);
+    if (objects.size() >= worth_threads) {
+        // The largest first, so that the others fill the time that they take.
+        std::ranges::sort(turns, std::greater{},
+                          [&](std::size_t i) { return process.objects[objects[i]].file->bytes.size(); });
+        util::parallel_for(turns.size(), [&](std::size_t turn) { bind(turns[turn]); });
+    } else {
+        std::ranges::for_each(turns, bind);
+    }
     for (const Troubles& found : troubles) {
         process.unresolved.insert(process.unresolved.end(), found.unresolved.begin(), found.unresolved.end());
         process.bad_bindings.insert(process.bad_bindings.end(), found.bad_bindings.begin(), found.bad_bindings.end());

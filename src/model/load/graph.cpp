@@ -83,6 +83,10 @@ std::optional<std::size_t> Graph::accept(std::size_t requester, Dependency reque
 
 void Graph::request_needed(Search& search, std::size_t object) {
     has_requested_[object] = true;
+    std::vector<std::string_view> unloaded;
+    for (const elf::Needed& needed : process_.objects[object].file->dynamic.needed)
+        if (!find_loaded(needed.name)) unloaded.emplace_back(needed.name);
+    search.read_ahead(object, unloaded);
     for (const elf::Needed& needed : process_.objects[object].file->dynamic.needed) {
         using enum elf::Needed::Kind;
         if (needed.kind != library && system_.libc == elf::Libc::musl) continue;

@@ -2,6 +2,7 @@
 
 #include "model/load/candidate.hpp"
 #include "model/load/tokens.hpp"
+#include "util/parallel.hpp"
 #include "util/path.hpp"
 #include "util/text.hpp"
 
@@ -9,6 +10,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace linkcheck::load {
@@ -190,6 +192,16 @@ void Search::run_musl(std::size_t requester, Dependency& request) {
         owner = object.loader.value_or(0);
     }
     try_directories(request, defaults_, Via::default_directory);
+}
+
+void Search::read_ahead(std::size_t requester, std::span<const std::string_view> names) {
+    constexpr std::size_t worth_threads = 8, most_directories = 4;
+    if (names.size() < worth_threads) return;
+    const Directories& directories = own_directories(requester);
+    util::parallel_for(directories.empty() ? 0 : names.size(), [&](std::size_t at) {
+        for (const Directory& directory : directories | std::views::take(most_directories))
+            if (reader_.read(machine_, util::join_path(directory.path, names[at]))) return;
+    });
 }
 
 void Search::run(std::size_t requester, Dependency& request, bool as_typed) {

@@ -5,6 +5,7 @@
 #include "model/load/system.hpp"
 
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,6 +18,9 @@ public:
 
     // Afterwards the last attempt tells the result. `as_typed` is for a path from the command line.
     void run(std::size_t requester, Dependency& request, bool as_typed = false);
+
+    // Decodes on all cores the files that these searches are likely to end at.
+    void read_ahead(std::size_t requester, std::span<const std::string_view> names);
 
     // Tries one path. True if the search is over, with a file or with a failure.
     bool try_path(Dependency& request, Attempt attempt);

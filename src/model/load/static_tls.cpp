@@ -31,7 +31,8 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t alignment) {
 // glibc's static TLS area as it is laid out on x86, downwards from the thread pointer.
 class Area {
 public:
-    Area(const host::Machine& machine, const System& system, const Process& process) {
+    Area(const host::Machine& machine, const System& system, const Process& process)
+        : alignment_(system.is_at_least(23) ? 64 : 32) {
         std::uint64_t gap_top = 0, gap_bottom = 0;  // the largest hole that alignment has left
         for (const std::size_t index : process.order) {
             const Block block = block_of(process.objects[index]);
@@ -73,7 +74,8 @@ public:
     }
 
 private:
-    std::uint64_t used_ = 0, size_ = 0, alignment_ = 64;
+    std::uint64_t used_ = 0, size_ = 0;
+    std::uint64_t alignment_;  // at least that of the thread's descriptor
 };
 
 }  // namespace
