@@ -42,13 +42,18 @@ void die_of(int signal) {
     std::raise(signal);
 }
 
+// The kernel frees the report and unmaps the files faster than the destructors would.
+[[noreturn]] void end_quickly(Status status) {
+    host::remove_temporary_folders();
+    _exit(status);
+}
+
 // The kernel raises SIGBUS when a mapped file loses a page that is then read.
 void on_lost_page(int /*signal*/) {
     constexpr std::string_view message =
         "linkcheck: a file shrank, or its disk failed, while it was read; try again once nothing is writing to it\n";
     [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
-    host::remove_temporary_folders();
-    _exit(refused);
+    end_quickly(refused);
 }
 
 // A thread's heap otherwise grows by a page at a time, and each step stops the other threads' page faults.
@@ -122,7 +127,7 @@ Status run(const checks::Context& context, Invocation invocation) {
     const Status status = print(report::render(invocation.format, report, machine, style),
                                 refusals > 0 ? refused : verdict, report_stream(invocation));
     if (report.interruption != 0) die_of(report.interruption);
-    return status;
+    end_quickly(status);
 }
 
 }  // namespace
@@ -138,9 +143,7 @@ int main(int count, char** arguments) try {
         std::fputs(invocation.error().text.c_str(), stderr);
         return cli::refused;
     }
-    // Never destroyed: the kernel unmaps the files faster than the destructors would.
-    static const checks::Context& context =
-        *new checks::Context{host::Machine(host::user_environment(), invocation->sysroot)};
+    const checks::Context context{host::Machine(host::user_environment(), invocation->sysroot)};
     return cli::run(context, std::move(*invocation));
 } catch (const linkcheck::host::Shortage& shortage) {
     linkcheck::cli::clear_progress();

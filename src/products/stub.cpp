@@ -56,7 +56,7 @@ std::optional<std::string> stub_evidence(const elf::File& file) {
         return std::nullopt;
 
     // Every library is asked, and the order of a hash table makes its start a fair sample.
-    constexpr std::size_t sample = 32;
+    constexpr std::size_t sample = 16;
     const auto is_stubbed = [](const Symbol& symbol) { return is_listed(&Product::stubbed_symbols, symbol.name); };
     if (std::ranges::none_of(file.symbols.exports(sample), is_stubbed)) return std::nullopt;
 

@@ -29,6 +29,8 @@ std::string_view directory_name(std::string_view path) {
 
 std::string normal_path(std::string_view path) {
     const bool is_absolute = path.starts_with('/');
+    if (is_absolute && !path.ends_with('/') && !path.ends_with('.') && !path.contains("//") && !path.contains("./"))
+        return std::string(path);
     std::vector<std::string_view> parts;
     for (const std::string_view part : split(path, "/")) {
         if (part == ".." && !parts.empty() && parts.back() != "..")

@@ -191,6 +191,7 @@ struct Owners::Databases {
 
     std::vector<Owner> in_system(const host::Machine& machine, const std::string& rooted_path) const {
         const std::string path = machine.unrooted(rooted_path);
+        if (util::starts_with_any(path, {"/home/", "/root/", "/tmp/"})) return {};  // no package installs there
         const std::string info = machine.rooted("/var/lib/dpkg/info");
         const FileLists& lists = dpkg.get(info, [&] { return read_dpkg_lists(machine, info); });
         if (lists.empty()) return ask_rpm(machine, path);

@@ -83,11 +83,13 @@ std::optional<std::size_t> Graph::accept(std::size_t requester, Dependency reque
 
 void Graph::request_needed(Search& search, std::size_t object) {
     has_requested_[object] = true;
+    const std::vector<elf::Needed>& needs = process_.objects[object].file->dynamic.needed;
+    process_.objects[object].dependencies.reserve(needs.size() + 1);
     std::vector<std::string_view> unloaded;
-    for (const elf::Needed& needed : process_.objects[object].file->dynamic.needed)
+    for (const elf::Needed& needed : needs)
         if (!find_loaded(needed.name)) unloaded.emplace_back(needed.name);
     search.read_ahead(object, unloaded);
-    for (const elf::Needed& needed : process_.objects[object].file->dynamic.needed) {
+    for (const elf::Needed& needed : needs) {
         using enum elf::Needed::Kind;
         if (needed.kind != library && system_.libc == elf::Libc::musl) continue;
         const Dependency::Kind kind = needed.kind == library  ? Dependency::Kind::needed

@@ -28,29 +28,34 @@ std::uint64_t round_up(std::uint64_t value, std::uint64_t alignment) {
     return (value + alignment - 1) / alignment * alignment;
 }
 
-// glibc's static TLS area as it is laid out on x86, downwards from the thread pointer.
+constexpr std::uint16_t aarch64 = 183;
+
+// glibc's static TLS area. On x86 it grows down from the thread pointer, so a block's end is aligned. On AArch64 it
+// grows up, after a header, so the start is.
 class Area {
 public:
     Area(const host::Machine& machine, const System& system, const Process& process)
-        : alignment_(system.is_at_least(23) ? 64 : 32) {
-        std::uint64_t gap_top = 0, gap_bottom = 0;  // the largest hole that alignment has left
+        : grows_up_(system.target.machine == aarch64), used_(grows_up_ ? 16 : 0),
+          alignment_(system.is_at_least(23) && !grows_up_ ? 64 : 32) {
+        const std::uint64_t descriptor_alignment = alignment_;
+        std::uint64_t gap_start = 0, gap_end = 0;  // the largest hole that alignment has left
         for (const std::size_t index : process.order) {
             const Block block = block_of(process.objects[index]);
             if (process.objects[index].stage != 0 || block.size == 0) continue;
             alignment_ = std::max(alignment_, block.alignment);
-            if (const std::uint64_t end = round_up(gap_top + block.size, block.alignment); end <= gap_bottom) {
-                gap_top = end;
+            if (const std::uint64_t end = end_of(block, gap_start); end <= gap_end) {
+                gap_start = end;
                 continue;
             }
-            const std::uint64_t end = round_up(used_ + block.size, block.alignment);
-            if (end > used_ + block.size + (gap_bottom - gap_top)) {
-                gap_top = used_;
-                gap_bottom = end - block.size;
+            const std::uint64_t end = end_of(block, used_);
+            if (end > used_ + block.size + (gap_end - gap_start)) {
+                gap_start = used_;
+                gap_end = end - block.size;
             }
             used_ = end;
         }
         // From 2.41 the area for restartable sequences lies here, not in the thread's descriptor.
-        if (const host::Kernel& kernel = system.kernel; system.is_at_least(41)) {
+        if (const host::Kernel& kernel = system.kernel; system.is_at_least(41) && !grows_up_) {
             alignment_ = std::max(alignment_, kernel.rseq_alignment);
             used_ = round_up(used_, kernel.rseq_alignment) + round_up(kernel.rseq_size, kernel.rseq_alignment);
         }
@@ -61,21 +66,28 @@ public:
         };
         size_ = round_up(used_ + (for_each_namespace * tunable("glibc.rtld.nns", default_namespaces)) +
                              tunable("glibc.rtld.optional_static_tls", default_optional),
-                         alignment_);
+                         grows_up_ ? descriptor_alignment : alignment_);
     }
 
     std::uint64_t free() const { return size_ - used_; }
 
     bool place(const Block& block) {
-        const std::uint64_t end = round_up(used_ + block.size, block.alignment);
+        const std::uint64_t end = end_of(block, used_);
         if (block.alignment > alignment_ || end > size_) return false;
         used_ = end;
         return true;
     }
 
 private:
-    std::uint64_t used_ = 0, size_ = 0;
-    std::uint64_t alignment_;  // at least that of the thread's descriptor
+    std::uint64_t end_of(const Block& block, std::uint64_t start) const {
+        return grows_up_ ? round_up(start, block.alignment) + block.size
+                         : round_up(start + block.size, block.alignment);
+    }
+
+    bool grows_up_;
+    std::uint64_t used_;
+    std::uint64_t alignment_;
+    std::uint64_t size_ = 0;
 };
 
 }  // namespace
@@ -83,6 +95,7 @@ private:
 void place_static_tls(const host::Machine& machine, const System& system, Process& process) {
     if (process.stages.size() < 2) return;
     const bool is_x86_64 = process.objects.front().file->headers->target.machine == EM_X86_64;
+    const bool is_layout_known = is_x86_64 || system.target.machine == aarch64;
     Area area(machine, system, process);
     std::vector<bool> is_placed(process.objects.size());
     for (std::size_t stage = 1; stage < process.stages.size(); ++stage) {
@@ -105,7 +118,7 @@ void place_static_tls(const host::Machine& machine, const System& system, Proces
                 else if (!area.place(block))
                     process.tls_overflows.push_back(
                         {found->object, requester, block.size, area.free(),
-                         (is_x86_64 && process.has_program) || block.size > area.free() + most_padding});
+                         (is_layout_known && process.has_program) || block.size > area.free() + most_padding});
             }
         }
     }
