@@ -9,6 +9,7 @@
 #include "util/prose.hpp"
 #include "util/text.hpp"
 
+#include <elf.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -59,7 +60,7 @@ Findings check_dropped(const LinkScene& scene, const load::Process& process) {
 
 // The program may have the symbol, and not export it.
 void offer_export(const LinkScene& scene, Finding& finding) {
-    if (finding.code != Code::undefined_symbol || !scene.job().makes_program() || scene.job().exports_all) return;
+    if (finding.code != Code::undefined_symbol || !scene.job().makes_program()) return;
     const auto is_wanted = [&](const elf::ObjectSymbol& symbol) {
         return symbol.kind != elf::ObjectSymbol::Kind::undefined &&
                std::ranges::contains(finding.subjects, symbol.name);
@@ -69,7 +70,11 @@ void offer_export(const LinkScene& scene, Finding& finding) {
     if (unit == scene.link.units.end()) return;
     finding.evidence.push_back(
         fmt::format("`{}` has a definition, which the program does not export", scene.link.name_of(*unit)));
-    finding.fixes.push_back(fix::guess(appending(scene.command().for_linker({"--export-dynamic"}))));
+    if (const auto& symbol = *std::ranges::find_if(unit->symbols, is_wanted); symbol.visibility == STV_HIDDEN)
+        finding.fixes = {fix::advice(fmt::format(R"(declare `{}` with `__attribute__((visibility("default")))`)",
+                                                 util::readable_symbol(symbol.name)))};
+    else if (!scene.job().exports_all)
+        finding.fixes.push_back(fix::guess(appending(scene.command().for_linker({"--export-dynamic"}))));
 }
 
 Findings check_load_of_output(const LinkScene& scene) {

@@ -71,8 +71,8 @@ std::unordered_set<std::string_view> exports_among(const Link& link, std::unorde
 // overlooks one that --gc-sections removes.
 bool has_checked_every_symbol(const Link& link) {
     const Job& job = link.job;
-    return job.uses(Flavour::gnu) && link.left_to_loader.empty() && !job.lets_libraries_leave_symbols() &&
-           !job.only_warns_of_undefined && !job.collects_garbage;
+    return job.uses(Flavour::gnu) && link.left_to_loader.empty() && link.missing_dependencies.empty() &&
+           !job.lets_libraries_leave_symbols() && !job.only_warns_of_undefined && !job.collects_garbage;
 }
 
 load::Unbuilt with_symbols(const Link& link, elf::DynamicFacts facts) {

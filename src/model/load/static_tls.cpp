@@ -35,8 +35,7 @@ constexpr std::uint16_t aarch64 = 183;
 class Area {
 public:
     Area(const host::Machine& machine, const System& system, const Process& process)
-        : grows_up_(system.target.machine == aarch64), used_(grows_up_ ? 16 : 0),
-          alignment_(system.is_at_least(23) && !grows_up_ ? 64 : 32) {
+        : grows_up_(system.target.machine == aarch64), used_(grows_up_ ? 16 : 0), alignment_(grows_up_ ? 32 : 64) {
         const std::uint64_t descriptor_alignment = alignment_;
         std::uint64_t gap_start = 0, gap_end = 0;  // the largest hole that alignment has left
         for (const std::size_t index : process.order) {
@@ -90,37 +89,66 @@ private:
     std::uint64_t size_ = 0;
 };
 
+// An initial-exec access from `requester` to the block of `object`, which dlopen must then place.
+struct Demand {
+    std::size_t object = 0;
+    std::size_t requester = 0;
+};
+
+// In the order of relocation, which has dependencies first.
+std::vector<Demand> demands_of(const Process& process, std::size_t stage, std::vector<bool>& is_placed) {
+    const std::vector<std::size_t>& scope = process.stages[stage].scope;
+    std::vector<Demand> demands;
+    for (const std::size_t requester : scope | std::views::reverse) {
+        const elf::File& file = *process.objects[requester].file;
+        // On x86-64 the linkers flag every file that has such an access.
+        const bool has_none = file.headers->target.machine == EM_X86_64 && (file.dynamic.flags & DF_STATIC_TLS) == 0;
+        if (process.objects[requester].stage != stage || has_none) continue;
+        for (const elf::SymbolUse& use : read_symbol_uses(*file.headers, file.tags)) {
+            if (use.kind != elf::SymbolUse::Kind::static_tls) continue;
+            const auto found = use.symbol == 0 ? Definition{requester}
+                                               : look_up(process, scope, requester, file.symbols.at(use.symbol));
+            if (!found || process.objects[found->object].stage == 0 || is_placed[found->object]) continue;
+            is_placed[found->object] = true;
+            demands.push_back({found->object, requester});
+        }
+    }
+    return demands;
+}
+
+std::vector<TlsOverflow> place_all(const Process& process, std::span<const Demand> demands, Area& area) {
+    constexpr std::uint64_t most_padding = 128;
+    const std::uint16_t machine = process.objects.front().file->headers->target.machine;
+    const bool is_layout_known = process.has_program && (machine == EM_X86_64 || machine == aarch64);
+    std::vector<TlsOverflow> overflows;
+    for (const auto& [object, requester] : demands) {
+        const Block block = block_of(process.objects[object]);
+        if (process.libc == elf::Libc::musl)
+            overflows.push_back({object, requester, block.size, 0});
+        else if (!area.place(block))
+            overflows.push_back({object, requester, block.size, area.free(),
+                                 is_layout_known || block.size > area.free() + most_padding});
+    }
+    return overflows;
+}
+
 }  // namespace
 
 void place_static_tls(const host::Machine& machine, const System& system, Process& process) {
     if (process.stages.size() < 2) return;
-    const bool is_x86_64 = process.objects.front().file->headers->target.machine == EM_X86_64;
-    const bool is_layout_known = is_x86_64 || system.target.machine == aarch64;
     Area area(machine, system, process);
     std::vector<bool> is_placed(process.objects.size());
     for (std::size_t stage = 1; stage < process.stages.size(); ++stage) {
-        const std::vector<std::size_t>& scope = process.stages[stage].scope;
-        // Dependencies are relocated first. On x86-64 the linkers flag every file that has such an access.
-        for (const std::size_t requester : scope | std::views::reverse) {
-            const elf::File& file = *process.objects[requester].file;
-            if (process.objects[requester].stage != stage || (is_x86_64 && (file.dynamic.flags & DF_STATIC_TLS) == 0))
-                continue;
-            for (const elf::SymbolUse& use : read_symbol_uses(*file.headers, file.tags)) {
-                if (use.kind != elf::SymbolUse::Kind::static_tls) continue;
-                const auto found = use.symbol == 0 ? Definition{requester}
-                                                   : look_up(process, scope, requester, file.symbols.at(use.symbol));
-                if (!found || process.objects[found->object].stage == 0 || is_placed[found->object]) continue;
-                is_placed[found->object] = true;
-                const Block block = block_of(process.objects[found->object]);
-                constexpr std::uint64_t most_padding = 128;
-                if (process.libc == elf::Libc::musl)
-                    process.tls_overflows.push_back({found->object, requester, block.size, 0});
-                else if (!area.place(block))
-                    process.tls_overflows.push_back(
-                        {found->object, requester, block.size, area.free(),
-                         (is_layout_known && process.has_program) || block.size > area.free() + most_padding});
-            }
+        std::vector<Demand> demands = demands_of(process, stage, is_placed);
+        Area other_area = area;
+        std::vector<TlsOverflow> overflows = place_all(process, demands, area);
+        // Releases sort a cycle of libraries differently, and the order changes the padding.
+        std::ranges::reverse(demands);
+        if (const auto others = place_all(process, demands, other_area); others.empty() != overflows.empty()) {
+            if (overflows.empty()) overflows = others;
+            for (TlsOverflow& overflow : overflows) overflow.certain = false;
         }
+        std::ranges::copy(overflows, std::back_inserter(process.tls_overflows));
     }
 }
 
