@@ -7,6 +7,7 @@
 #include "commands/why.hpp"
 #include "host/shortage.hpp"
 #include "host/temporary_folder.hpp"
+#include "investigate/audit_hint.hpp"
 #include "investigate/pixi_commands.hpp"
 #include "report/help.hpp"
 #include "util/prose.hpp"
@@ -118,6 +119,8 @@ Status run(const checks::Context& context, Invocation invocation) {
     baseline->excuse(report);
     if (!invocation.from_config.rows.empty()) report.tables.push_back(invocation.from_config);
     sort_by_severity(report.findings);
+    if (has_error(report.findings) && !std::ranges::contains(kinds_of_jobs(context, invocation), "audit"))
+        investigate::suggest_audit(context, report.findings);
     investigate::use_pixi_commands(machine, report.findings);
     if (invocation.why) report.why = commands::trace_library(machine, report, *invocation.why);
     report.arguments = invocation.arguments;

@@ -82,16 +82,20 @@ void require_self_contained(const Opened& opened, const Gate& gate, Report& repo
     opened.present(outside);
     const auto is_reported = [&](const std::string& name) { return reported.contains(name); };
     for (Finding& finding : outside.findings) {
-        if (!std::ranges::all_of(finding.subjects, is_reported)) {
-            found.push_back(std::move(finding));
-            continue;
-        }
-        // A search path to some copy on this machine would cure the load, and not the release.
-        for (Finding& known : report.findings)
-            if (known.code == Code::library_not_found && known.severity == Severity::error &&
-                !opened.release.has_own_root() &&
-                std::ranges::find_first_of(known.subjects, finding.subjects) != known.subjects.end())
+        bool is_told = std::ranges::all_of(finding.subjects, is_reported);
+        for (Finding& known : report.findings) {
+            if (!is_told || known.code != Code::library_not_found || known.severity != Severity::error ||
+                opened.release.has_own_root() ||
+                std::ranges::find_first_of(known.subjects, finding.subjects) == known.subjects.end())
+                continue;
+            // A search path to some copy on this machine would cure the load, and not the release. What was folded
+            // into the finding for that cure needs its own.
+            if (std::ranges::contains(finding.subjects, known.subjects.front()))
                 known.fixes = finding.fixes;
+            else
+                is_told = false;
+        }
+        if (!is_told) found.push_back(std::move(finding));
     }
 }
 
