@@ -7,7 +7,8 @@
 namespace linkcheck::test {
 namespace {
 
-// Each of `commands` is gcc's arguments. linkcheck must find an error exactly where the link fails.
+// Each of `commands` is gcc's arguments. linkcheck must find an error exactly where the link fails. A linker that
+// crashes gives no verdict.
 void agree_with_each_linker(std::string_view preparation, std::initializer_list<std::string_view> commands) {
     const Sandbox sandbox;
     sandbox.must(preparation);
@@ -22,6 +23,7 @@ void agree_with_each_linker(std::string_view preparation, std::initializer_list<
             const std::string command = "gcc -B" + std::string(folder) + " -o out " + std::string(arguments);
             const Verdict verdict = sandbox.ask("link -- " + command);
             const Run real = sandbox.run(command);
+            if (real.err.contains("terminated with signal")) continue;
             INFO(command << "\n" << sandbox.must(std::string(folder) + "ld --version") << real.err << verdict.json);
             CHECK(verdict.status == (real.status == 0 ? 0 : 1));
         }

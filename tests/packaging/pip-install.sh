@@ -10,6 +10,7 @@ export PIP_NO_INDEX=1 PIPX_HOME=$work/pipx PIPX_BIN_DIR=$work/links PIPX_MAN_DIR
 
 "$tools/python" -m venv --without-pip venv
 "$tools/python" -m pip --python venv/bin/python install --quiet ./checkout
+"$tools/python" -m venv "$("$tools/pipx" environment --value PIPX_SHARED_LIBS)" # else pipx fetches its own pip
 "$tools/pipx" install ./checkout
 rm -rf checkout
 check_installation "$work/venv"

@@ -146,14 +146,15 @@ void drop_collected_duplicates(Resolver& resolver) {
 
 // lld decides at the end which libraries --as-needed keeps. Unless it collects garbage, any option but -u is a use.
 void keep_libraries_as_lld(Resolver& resolver, const Uses& uses, bool counts_only_live_uses) {
-    if (!resolver.job.linker.is_at_least("15"))
+    const bool wrapping_is_use = !resolver.job.linker.is_at_least("15");
+    if (wrapping_is_use)
         for (const std::string& name : resolver.job.wrapped) resolver.want(name);
     for (const Symbol& symbol : resolver.symbols) {
         if (symbol.state != Symbol::State::shared) continue;
         const bool is_named = symbol.is_forced && !std::ranges::contains(resolver.job.undefined, symbol.key.name);
         const bool is_strong = symbol.first_unit != none || is_strengthened(resolver.job, symbol);
         const bool is_used = counts_only_live_uses ? is_strong && uses.first_user.contains(&symbol)
-                                                   : is_strong || is_named || symbol.is_wrapped;
+                                                   : is_strong || is_named || (wrapping_is_use && symbol.is_wrapped);
         resolver.link.libraries[symbol.owner].is_needed |= is_used;
     }
 }
