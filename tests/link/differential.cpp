@@ -39,4 +39,16 @@ TEST_CASE("link/lld exports what interposes a protected definition only from rel
     CHECK(sandbox.ask("link -- " + command).status == (sandbox.run(command).status == 0 ? 0 : 1));
 }
 
+TEST_CASE("link/--wrap alone keeps a library under --as-needed only in older lld") {
+    need_tools({"ld.lld", "readelf"});
+    const Sandbox sandbox;
+    sandbox.must("library liba.so a; object main.o main:a; object wrap.o __wrap_a");
+    for (const std::string pick : {"head", "tail"}) {
+        sandbox.must("mkdir -p own; ln -sf \"$(type -ap ld.lld | " + pick + " -n 1)\" own/ld");
+        const std::string command = "gcc -Bown/ main.o wrap.o -L. -Wl,--as-needed -la -Wl,--wrap=a -o app";
+        const bool is_foretold = !sandbox.ask("link -- " + command).problems().empty();
+        CHECK(is_foretold == sandbox.must(command + " && readelf -d app").contains("liba.so"));
+    }
+}
+
 }  // namespace linkcheck::test

@@ -76,6 +76,18 @@ TEST_CASE("link/a partial link takes a shared library and a duplicate only with 
                            {"-r main.o liba.so", "-r a.o again.o"});
 }
 
+TEST_CASE("link/newer mold does not merely warn of a library's undefined symbol") {
+    agree_with_each_linker("object main.o main:a; library liba.so a:gone -nostdlib",
+                           {"main.o liba.so -Wl,--warn-unresolved-symbols"});
+}
+
+TEST_CASE("link/a hidden symbol that nothing defines may be called, but not read, with some releases of mold") {
+    agree_with_each_linker(R"sh(hidden='extern __attribute__((visibility("hidden"))) int'
+        object reads.o "$hidden gone; int a(void) { return gone; }" -fPIC
+        object calls.o "$hidden gone(void); int a(void) { return gone(); }" -fPIC)sh",
+                           {"-shared reads.o", "-shared calls.o"});
+}
+
 TEST_CASE("link/a library that is named twice is sought twice, but not by newer mold") {
     agree_with_each_linker("object main.o main:a; library liba.so a",
                            {"main.o -L. -la -Wl,-Bstatic -la -Wl,-Bdynamic"});

@@ -87,7 +87,9 @@ bool minds_unexported(const Link& link, const Symbol& symbol) {
 void find_undefined_in_libraries(Resolver& resolver) {
     Link& link = resolver.link;
     const Job& job = link.job;
-    const bool are_allowed = job.lets_libraries_leave_symbols() || job.only_warns_of_undefined;
+    // mold's --warn-unresolved-symbols is for objects alone.
+    const bool are_allowed =
+        job.lets_libraries_leave_symbols() || (job.only_warns_of_undefined && !job.uses(Flavour::mold));
     std::vector<std::vector<bool>> kept;
     std::set<std::string_view> reported;
     for (const Undefined& undefined : link.undefined) reported.insert(undefined.name);

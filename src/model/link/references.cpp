@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <elf.h>
 #include <map>
+#include <set>
 
 namespace linkcheck::link {
 namespace {
@@ -18,6 +19,7 @@ struct Uses {
     std::vector<FixedAddress> fixed_addresses;
     std::map<const Symbol*, std::uint32_t> copied;  // the variables that a program copies, to their libraries
     std::map<SymbolId, std::uint32_t> addressed;    // the libraries' symbols whose address a program fixes, to a user
+    std::set<const Symbol*> held;                   // the undefined symbols whose address is in code
 };
 
 Uses find_uses(const Resolver& resolver, bool collects_garbage) {
@@ -43,6 +45,7 @@ Uses find_uses(const Resolver& resolver, bool collects_garbage) {
         if (symbol && symbol->state == Symbol::State::shared && link.job.makes_program() &&
             addresses_directly(unit, section, relocation))
             uses.addressed.emplace(unit.symbol_ids[relocation.symbol - unit.object->first_global], number);
+        if (symbol && symbol->is_undefined() && addresses_directly(unit, section, relocation)) uses.held.insert(symbol);
         if (is_reported[number] || (!must_be_movable && !(symbol && symbol->is_undefined()))) return;
         if (const auto name = needs_fixed_address(resolver, unit, section, relocation)) {
             is_reported[number] = true;
@@ -91,11 +94,15 @@ bool is_missed(const Job& job, const Symbol& symbol) {
     return symbol.is_undefined() && (symbol.first_unit != none || is_strengthened(job, symbol));
 }
 
+bool may_stay_undefined(const Job& job, const Symbol& symbol) {
+    return job.allows_undefined.value_or(job.output_kind == Output::shared) || job.only_warns_of_undefined ||
+           std::ranges::contains(job.ignored, symbol.key.name);
+}
+
 bool must_be_defined(const Resolver& resolver, const Symbol& symbol) {
     const Job& job = resolver.job;
     if (!is_missed(job, symbol)) return false;
-    const bool is_allowed = job.allows_undefined.value_or(job.output_kind == Output::shared) ||
-                            job.only_warns_of_undefined || std::ranges::contains(job.ignored, symbol.key.name);
+    const bool is_allowed = may_stay_undefined(job, symbol);
     // Nothing could supply a hidden symbol later, or name the file for a versioned one.
     if (is_allowed && !symbol.is_hidden && symbol.key.version.empty()) return false;
     // mold before 2.40, and gold when it only warns, take a program's hidden symbol for zero.
@@ -103,11 +110,13 @@ bool must_be_defined(const Resolver& resolver, const Symbol& symbol) {
         ((job.uses(Flavour::mold) && !job.linker.is_at_least("2.40")) ||
          (job.uses(Flavour::gold) && job.only_warns_of_undefined && !resolver.in_active_library(symbol.key))))
         return false;
-    // mold 2.37 to 2.40 do so in a library.
-    if (is_allowed && symbol.is_hidden && !job.makes_program() && job.uses(Flavour::mold) &&
-        job.linker.is_at_least("2.37") && !job.linker.is_at_least("2.41"))
-        return false;
     return !resolver.is_provided_by_linker(symbol.key.name);
+}
+
+// mold 2.37 to 2.40 take a library's hidden symbol for zero, which fails only where code holds its address.
+bool is_zero_in_library(const Job& job, const Symbol& symbol) {
+    return symbol.is_hidden && !job.makes_program() && job.uses(Flavour::mold) && job.linker.is_at_least("2.37") &&
+           !job.linker.is_at_least("2.41") && may_stay_undefined(job, symbol);
 }
 
 // For a symbol that may stay undefined. gold and lld have the program import it, and GNU ld does if it exports all.
@@ -191,11 +200,13 @@ void follow_references(Resolver& resolver) {
         const auto use = uses.first_user.find(symbol);
         const bool is_used = use != uses.first_user.end();
         if ((!is_used && !is_optimised && !link.has_own_layout) || uses.copied.contains(symbol)) continue;
+        const bool may_pass = is_zero_in_library(job, *symbol) && !uses.held.contains(symbol);
+        if (may_pass && !is_optimised) continue;
         link.undefined.push_back({.name = symbol->key.name,
                                   .version = symbol->key.version,
                                   .referrer = {.unit = is_used ? use->second : symbol->first_unit},
                                   .is_hidden = symbol->is_hidden,
-                                  .is_certain = is_used && sees_all_definitions});
+                                  .is_certain = is_used && sees_all_definitions && !may_pass});
     }
     for (const SymbolId id : resolver.required)
         if (const Symbol& symbol = resolver.symbols[id];
