@@ -1,4 +1,4 @@
-"""The build backend for pip. It needs no package, so nothing is fetched from an index: scripts/package does the work."""
+"""The build backend for pip. It needs no package, so no index is asked: scripts/package does the work."""
 
 import os
 import re
