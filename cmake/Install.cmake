@@ -1,8 +1,9 @@
-# The install tree, from which every package is made. The launcher finds the program at ../lib/linkcheck.
+# The install tree, from which every package is made. The launcher finds the program at ../libexec/linkcheck,
+# and not in ../lib, which `pip install --target` leaves out.
 include(CMakePackageConfigHelpers)
 
 install(TARGETS linkcheck DESTINATION bin)
-install(TARGETS linkcheck-main DESTINATION lib/linkcheck)
+install(TARGETS linkcheck-main DESTINATION libexec/linkcheck)
 
 configure_file(packaging/linkcheck.1.in linkcheck.1 @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/linkcheck.1" DESTINATION share/man/man1)

@@ -20,5 +20,5 @@ function(private_libraries target)
     set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH OFF)
     add_custom_command(TARGET ${target} POST_BUILD VERBATIM COMMAND "${CMAKE_COMMAND}"
         "-Dfile=$<TARGET_FILE:${target}>" -P "${PROJECT_SOURCE_DIR}/cmake/SetRunPath.cmake" > /dev/null)
-    install(DIRECTORY "${folder}/" DESTINATION lib/linkcheck FILES_MATCHING PATTERN "*.so*")
+    install(DIRECTORY "${folder}/" DESTINATION libexec/linkcheck FILES_MATCHING PATTERN "*.so*")
 endfunction()

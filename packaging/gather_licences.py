@@ -18,7 +18,7 @@ LICENCE_NAME = re.compile(r"(LICEN[CS]E|COPYING|NOTICE|RUNTIME\.LIBRARY\.EXCEPTI
 PREFACE = """linkcheck holds code from these conda-forge packages. The folder of each name has its licence.
 A package's recipe, at the commit given, names its exact source and holds its patches.
 
-The copies in lib/linkcheck are changed: they are stripped, their run paths are set, and those that are loaded at
+The copies in libexec/linkcheck are changed: they are stripped, their run paths are set, and those that are loaded at
 start-up have their own symbols bound in advance. Any of them can be replaced by another build with its soname.
 The launcher, bin/linkcheck, is linked statically with glibc; linkcheck's source builds it with any other.
 """
@@ -60,7 +60,7 @@ def general_public_licence(packages: dict[str, Package]) -> list[Path]:
 
 def main(tree: Path, environments: list[Path]) -> None:
     packages = packages_in(environments)
-    unclaimed = {path.name for path in tree.glob("lib/linkcheck/*.so*")}
+    unclaimed = {path.name for path in tree.glob("libexec/linkcheck/*.so*")}
     folder = tree / "share/licenses/linkcheck"
     index = [PREFACE]
     for name, package in packages.items():

@@ -9,7 +9,7 @@ source:
 
 build:
   number: 0
-  script: cp -R bin lib share "$PREFIX"
+  script: cp -R bin libexec share "$PREFIX"
   # The libraries stay private and unchanged, so that linkcheck still starts in an environment that is broken.
   dynamic_linking:
     binary_relocation: false
@@ -21,7 +21,7 @@ requirements:
     - __glibc >=2.17
 
 tests:
-  - script: linkcheck --strict "$PREFIX/lib/linkcheck/linkcheck-main"
+  - script: linkcheck --strict "$PREFIX/libexec/linkcheck/linkcheck-main"
 
 about:
   summary: Tells whether a Linux binary will link or load, why not, and what cures it

@@ -34,9 +34,9 @@ int main(int /*count*/, char** arguments) {
         realpath(arguments[0], self.data()) != nullptr) {
         const std::string_view directory(self.data(), std::strrchr(self.data(), '/'));
         for (const char* program :
-             {"/lib/linkcheck/linkcheck-main", "/../lib/linkcheck/linkcheck-main"})  // built, installed
+             {"/lib/linkcheck/linkcheck-main", "/../libexec/linkcheck/linkcheck-main"})  // built, installed
             execv(with_prefix(directory, program), arguments);
     }
-    std::perror("linkcheck: cannot start lib/linkcheck/linkcheck-main; link to this program, do not copy it");
+    std::perror("linkcheck: cannot start libexec/linkcheck/linkcheck-main; link to this program, do not copy it");
     return 2;
 }

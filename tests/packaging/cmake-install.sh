@@ -5,7 +5,7 @@ source "$(dirname "$0")/common.sh"
 # The second installation replaces the first.
 for _ in 1 2; do cmake --install "$root/build/release" --prefix "$work/prefix" >/dev/null; done
 check_installation "$work/prefix"
-[[ $(readelf --dynamic prefix/lib/linkcheck/linkcheck-main) == *"rpath: [\$ORIGIN]"* ]]
+[[ $(readelf --dynamic prefix/libexec/linkcheck/linkcheck-main) == *"rpath: [\$ORIGIN]"* ]]
 
 # The CMake function, found through the program on PATH.
 mkdir project

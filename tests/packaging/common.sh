@@ -23,7 +23,7 @@ check_installation() {
     share/{fish/vendor_completions.d/linkcheck.fish,cmake/linkcheck/linkcheck-config.cmake}; do
     [[ -s $prefix/$file ]]
   done
-  for file in "$prefix"/lib/linkcheck/*; do
+  for file in "$prefix"/libexec/linkcheck/*; do
     while read -r library; do
       [[ $library == "$prefix"/* || ${library##*/} =~ ^lib(c|m|dl|rt|pthread)\.so ]]
     done < <(env -u LD_LIBRARY_PATH ldd "$file" 2>/dev/null | sed -n 's/.* => //p')
@@ -32,7 +32,7 @@ check_installation() {
   mkdir -p sample
   cd sample
   viewer
-  env -i "$command" --strict --quiet bin/viewer "$prefix/lib/linkcheck/linkcheck-main"
+  env -i "$command" --strict --quiet bin/viewer "$prefix/libexec/linkcheck/linkcheck-main"
   rm lib/libcodec.so.2
   env -i "$command" bin/viewer >answer || status=$?
   [[ $status == 1 ]]

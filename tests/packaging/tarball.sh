@@ -22,7 +22,7 @@ links/linkcheck --strict audit "$bundle"
 old=$(environment_for environment.yml)/$(uname -m)-conda-linux-gnu/sysroot
 mkdir old
 cp -a "$old/lib64" old
-cp -a "$bundle/lib/linkcheck" old
+cp -a "$bundle/libexec/linkcheck" old
 links/linkcheck --strict --quiet --sysroot old old/linkcheck/*
 
 # That glibc agrees: its loader runs the program, and with --verify the libraries that are opened late.
@@ -34,4 +34,4 @@ patchelf --set-interpreter "$work/old/lib64/ld-2.17.so" old/linkcheck/linkcheck-
 LD_BIND_NOW=1 LD_LIBRARY_PATH=$work/old/lib64 old/linkcheck/linkcheck-main --verify sample-*.whl
 
 # Those cost nothing at start-up. A new call to one of them needs its line in src/cli/delayed_libraries.cpp.
-if ldd "$bundle/lib/linkcheck/linkcheck-main" | grep -E 'lib(archive|zip|crypto|isal)\.so'; then false; fi
+if ldd "$bundle/libexec/linkcheck/linkcheck-main" | grep -E 'lib(archive|zip|crypto|isal)\.so'; then false; fi

@@ -48,7 +48,9 @@ public:
         const auto status = machine_.status(directory);
         if (!status || status->type != host::FileType::directory) return false;
         // linkcheck's private libraries, and the environments that build it, cure nothing.
-        if (directory.ends_with("/lib/linkcheck") || directory.contains("/linkcheck/env-")) return false;
+        if (directory.ends_with("/lib/linkcheck") || directory.ends_with("/libexec/linkcheck") ||
+            directory.contains("/linkcheck/env-"))
+            return false;
         if (seen_.insert(status->id).second) directories_.push_back({directory, source_});
         return true;
     }
