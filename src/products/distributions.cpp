@@ -92,6 +92,10 @@ bool is_part_of_libc(std::string_view library) {
                               util::base_name(library));
 }
 
+bool is_packaged_apart(std::string_view library) {
+    return util::base_name(library) == "libnsl.so.1";
+}
+
 bool comes_with_a_driver(std::string_view library) {
     return is_driver_library(library) ||
            util::in_word_list("GL EGL GLX OpenGL GLdispatch GLESv2 GLESv1_CM GLX_* EGL_* GLESv2_* GLESv1_CM_* glapi "

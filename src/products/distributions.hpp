@@ -28,8 +28,11 @@ std::string_view newest_in_gcc(std::string_view family, std::string_view gcc);
 std::string_view conda_platform(const elf::Target& target);
 std::string_view conda_sysroot_for(std::string_view glibc, const elf::Target& target);
 
-// A library of glibc or musl, or their loader. These and the next take a needed name or a path.
+// A library of glibc or musl, or their loader. This and those below take a needed name or a path.
 bool is_part_of_libc(std::string_view library);
+
+// A part of glibc that a machine may lack, since some distributions give it a package of its own.
+bool is_packaged_apart(std::string_view library);
 
 // One that comes with a graphics or compute driver, and must be the machine's own: `libcuda.so.1`, `libGL.so.1`.
 bool comes_with_a_driver(std::string_view library);

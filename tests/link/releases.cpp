@@ -81,11 +81,24 @@ TEST_CASE("link/newer mold does not merely warn of a library's undefined symbol"
                            {"main.o liba.so -Wl,--warn-unresolved-symbols"});
 }
 
-TEST_CASE("link/a hidden symbol that nothing defines may be called, but not read, with some releases of mold") {
-    agree_with_each_linker(R"sh(hidden='extern __attribute__((visibility("hidden"))) int'
+TEST_CASE(
+    "link/a hidden symbol that nothing defines may be called, but not read, with gold and some releases of mold") {
+    agree_with_each_linker(R"sh(hidden='extern __attribute__((visibility("hidden"))) int'; object main.o main
         object reads.o "$hidden gone; int a(void) { return gone; }" -fPIC
         object calls.o "$hidden gone(void); int a(void) { return gone(); }" -fPIC)sh",
-                           {"-shared reads.o", "-shared calls.o"});
+                           {"-shared reads.o", "-shared calls.o", "-shared reads.o -Wl,--warn-unresolved-symbols",
+                            "-shared calls.o -Wl,--warn-unresolved-symbols", "main.o reads.o -Wl,-z,undefs",
+                            "main.o calls.o -Wl,-z,undefs"});
+}
+
+TEST_CASE("link/--unresolved-symbols outranks a later -z defs only with gold and older mold") {
+    agree_with_each_linker("object a.o a:gone -fPIC", {"-shared a.o -Wl,--unresolved-symbols=ignore-all,-z,defs"});
+}
+
+TEST_CASE("link/lld does not miss the wrapper of a weak definition") {
+    agree_with_each_linker(R"sh(object main.o main:a; object b.o b:__wrap_a
+        object a.o '__attribute__((weak)) int a(void) { return 0; }')sh",
+                           {"main.o a.o -Wl,--wrap=a", "main.o a.o b.o -Wl,--wrap=a"});
 }
 
 TEST_CASE("link/a library that is named twice is sought twice, but not by newer mold") {

@@ -2,6 +2,7 @@
 #include "checks/load_steps.hpp"
 #include "checks/symptoms/origins.hpp"
 #include "model/load/glibc_release.hpp"
+#include "products/distributions.hpp"
 #include "util/path.hpp"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace linkcheck::checks {
 // Its parts use each other's private symbols, which change with every build.
 Findings check_private_glibc(const LoadCase& load) {
     const load::Process& process = load.process;
-    const auto is_part = [&](std::size_t object) { return is_part_of_libc(load.name(object)); };
+    const auto is_part = [&](std::size_t object) { return products::is_part_of_libc(load.name(object)); };
     std::vector<std::string> lacking;
     for (const load::Reference& reference : process.unresolved)
         if (reference.version == "GLIBC_PRIVATE") lacking.emplace_back(reference.symbol.name);

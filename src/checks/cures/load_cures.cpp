@@ -4,6 +4,7 @@
 #include "model/environment/copies.hpp"
 #include "model/link/run_time.hpp"
 #include "model/load/loader.hpp"
+#include "products/distributions.hpp"
 #include "products/stub.hpp"
 #include "util/path.hpp"
 #include "util/shell.hpp"
@@ -99,11 +100,6 @@ std::vector<std::string> files_near(const LoadCase& load, std::size_t requester,
     return environment::find_copies(machine, near, wanted);
 }
 
-bool is_part_of_libc(std::string_view file_name) {
-    return util::starts_with_any(file_name, {"libc.", "libm.so", "libdl.so", "libpthread.so", "librt.so", "libutil.so",
-                                             "libresolv.so", "libmvec.so", "ld-linux", "ld-musl", "ld64."});
-}
-
 bool is_usable(const LoadCase& load, const std::string& path) {
     const elf::File* file = load.context.file(path);
     if (file == nullptr || !file->is_shared_library() || file->headers->target != load.file(0).headers->target)
@@ -121,7 +117,7 @@ bool is_usable(const LoadCase& load, const std::string& path) {
 std::vector<std::string> other_copies(const LoadCase& load, std::size_t requester, std::string_view name,
                                       const Suits& suits) {
     const std::string_view file_name = util::base_name(name);
-    if (is_part_of_libc(file_name)) return {};
+    if (products::is_part_of_libc(file_name) && !products::is_packaged_apart(file_name)) return {};
     std::vector<std::string> copies;
     std::vector<const elf::File*> seen;
     for (std::string& path : files_near(load, requester, [&](std::string_view found) { return found == file_name; })) {

@@ -17,8 +17,6 @@ using Suits = std::function<bool(const elf::File&)>;
 std::vector<std::string> files_near(const LoadCase& load, std::size_t requester,
                                     const std::function<bool(std::string_view)>& wanted);
 
-bool is_part_of_libc(std::string_view file_name);
-
 // Whether the process could load this file in earnest: whole, of its architecture and C library, and no stub.
 bool is_usable(const LoadCase& load, const std::string& path);
 

@@ -11,6 +11,7 @@
 #include "checks/symptoms/clues.hpp"
 #include "model/python/python.hpp"
 #include "products/catalog.hpp"
+#include "products/distributions.hpp"
 #include "products/symbols.hpp"
 #include "util/demangle.hpp"
 #include "util/path.hpp"
@@ -115,7 +116,7 @@ void explain_unknown(const LoadCase& load, const Reference& reference, Finding& 
         return;
     std::vector<NamedLibrary> needed;
     for (const std::size_t library : load.direct_dependencies(reference.requester))
-        if (!is_part_of_libc(load.name(library))) needed.push_back({load.path(library), &load.file(library)});
+        if (!products::is_part_of_libc(load.name(library))) needed.push_back({load.path(library), &load.file(library)});
     const products::Family* family = products::family_of(reference.symbol.name);
     if (known == nullptr && family != nullptr && !family->mismatch.advice.empty())
         messages::offer_hint(family->mismatch, finding);

@@ -90,6 +90,8 @@ std::vector<Finding> check_log_is_complete(const log::Log& log, bool is_quoted_t
         finding = doubt(fmt::format("the log ends at `{}`, with no error and no end of the build", log.progress->text),
                         "the build is still running or was killed, or the log lacks its end or standard error",
                         log.progress->line);
+        if (log.progress->text.contains('/'))
+            finding.evidence.emplace_back("a Ninja build that succeeds ends so too, if its last steps prove needless");
     } else {
         return {};
     }

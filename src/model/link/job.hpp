@@ -98,6 +98,7 @@ struct Job {
     std::optional<bool> allows_undefined;  // in objects; by default, only for a shared library
     std::optional<bool> allows_undefined_in_libraries;
     std::optional<bool> allows_undefined_in_libraries_by_name;  // by --allow-shlib-undefined, all that gold heeds
+    bool policy_ignores_undefined = false;                      // --unresolved-symbols, whatever `-z` says
     bool only_warns_of_undefined = false;
     bool allows_duplicates = false;
     bool has_fatal_warnings = false;

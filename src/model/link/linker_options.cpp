@@ -88,7 +88,8 @@ void set_keyword(Reading& state, Value keyword) {
 }
 
 void set_unresolved_policy(Reading& state, Value policy) {
-    state.job.allows_undefined = in_word_list("ignore-all ignore-in-object-files", policy);
+    state.job.allows_undefined = state.job.policy_ignores_undefined =
+        in_word_list("ignore-all ignore-in-object-files", policy);
     state.job.allows_undefined_in_libraries = in_word_list("ignore-all ignore-in-shared-libs", policy);
 }
 

@@ -99,24 +99,39 @@ bool may_stay_undefined(const Job& job, const Symbol& symbol) {
            std::ranges::contains(job.ignored, symbol.key.name);
 }
 
+// From release 13, lld refers to a wrapper as weakly as the original is defined.
+bool wraps_weak_definition(const Resolver& resolver, const Symbol& symbol) {
+    const Job& job = resolver.job;
+    const std::string_view name = symbol.key.name, prefix = "__wrap_";
+    if (!job.uses(Flavour::lld) || !job.linker.is_at_least("13") || !name.starts_with(prefix)) return false;
+    const Symbol* original = resolver.find({name.substr(prefix.size()), {}});
+    return original && original->state == Symbol::State::weak &&
+           std::ranges::none_of(resolver.link.units, [&](const Unit& unit) {
+               return std::ranges::contains(unit.symbols, name, &elf::ObjectSymbol::name);
+           });
+}
+
 bool must_be_defined(const Resolver& resolver, const Symbol& symbol) {
     const Job& job = resolver.job;
-    if (!is_missed(job, symbol)) return false;
-    const bool is_allowed = may_stay_undefined(job, symbol);
+    if (!is_missed(job, symbol) || wraps_weak_definition(resolver, symbol)) return false;
     // Nothing could supply a hidden symbol later, or name the file for a versioned one.
-    if (is_allowed && !symbol.is_hidden && symbol.key.version.empty()) return false;
-    // mold before 2.40, and gold when it only warns, take a program's hidden symbol for zero.
-    if (is_allowed && symbol.is_hidden && job.makes_program() &&
-        ((job.uses(Flavour::mold) && !job.linker.is_at_least("2.40")) ||
-         (job.uses(Flavour::gold) && job.only_warns_of_undefined && !resolver.in_active_library(symbol.key))))
-        return false;
+    if (may_stay_undefined(job, symbol) && !symbol.is_hidden && symbol.key.version.empty()) return false;
     return !resolver.is_provided_by_linker(symbol.key.name);
 }
 
-// mold 2.37 to 2.40 take a library's hidden symbol for zero, which fails only where code holds its address.
-bool is_zero_in_library(const Job& job, const Symbol& symbol) {
-    return symbol.is_hidden && !job.makes_program() && job.uses(Flavour::mold) && job.linker.is_at_least("2.37") &&
-           !job.linker.is_at_least("2.41") && may_stay_undefined(job, symbol);
+// Whether the linker gives a missing hidden symbol the address 0.
+bool is_taken_for_zero(const Resolver& resolver, const Symbol& symbol) {
+    const Job& job = resolver.job;
+    if (!symbol.is_hidden || !may_stay_undefined(job, symbol)) return false;
+    if (job.uses(Flavour::gold)) return job.only_warns_of_undefined && !resolver.in_active_library(symbol.key);
+    if (!job.uses(Flavour::mold) || job.linker.is_at_least("2.41")) return false;
+    return job.linker.is_at_least("2.37") || job.only_warns_of_undefined || job.policy_ignores_undefined;
+}
+
+// Code that moves cannot hold that address. Older mold does not notice, nor does gold in a program.
+bool minds_held_zero(const Job& job) {
+    return job.uses(Flavour::gold) ? !job.makes_program()
+                                   : job.linker.is_at_least("2.37") && job.output_kind != Output::program;
 }
 
 // For a symbol that may stay undefined. gold and lld have the program import it, and GNU ld does if it exports all.
@@ -200,8 +215,9 @@ void follow_references(Resolver& resolver) {
         const auto use = uses.first_user.find(symbol);
         const bool is_used = use != uses.first_user.end();
         if ((!is_used && !is_optimised && !link.has_own_layout) || uses.copied.contains(symbol)) continue;
-        const bool may_pass = is_zero_in_library(job, *symbol) && !uses.held.contains(symbol);
-        if (may_pass && !is_optimised) continue;
+        const bool may_pass =
+            is_taken_for_zero(resolver, *symbol) && !(minds_held_zero(job) && uses.held.contains(symbol));
+        if (may_pass && !(minds_held_zero(job) && is_optimised)) continue;
         link.undefined.push_back({.name = symbol->key.name,
                                   .version = symbol->key.version,
                                   .referrer = {.unit = is_used ? use->second : symbol->first_unit},

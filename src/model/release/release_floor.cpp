@@ -16,7 +16,8 @@ using compat::Part;
 
 // glibc's libnsl is a package of its own from RHEL 8 on.
 bool is_always_there(std::string_view library) {
-    return (products::is_part_of_libc(library) && library != "libnsl.so.1") || products::comes_with_a_driver(library);
+    return (products::is_part_of_libc(library) && !products::is_packaged_apart(library)) ||
+           products::comes_with_a_driver(library);
 }
 
 // Collects the parts, and for each the libraries that it gets from outside them.
