@@ -94,7 +94,7 @@ def compare(scenario: Scenario, linkcheck: str, tally: Counter[str]) -> None:
         if scenario.kind != "-r":
             loaded = ask(scenario, linkcheck, "./out")
             tally["outputs that will not load" if loaded.returncode else "outputs that will load"] += 1
-            if found := differences(report, json.loads(loaded.stdout)):
+            if found := differences(report, json.loads(loaded.stdout), real.stderr):
                 raise Disagreement(OTHER, "\n".join(found))
     (scenario.folder / "out").unlink(missing_ok=True)
     for fix in (fix for finding in findings for fix in finding["fixes"] if fix["verified"]):

@@ -19,7 +19,14 @@ def not_found(report: Json) -> list[str]:
     return sorted({name for finding in with_code(report, "library-not-found") for name in finding["subjects"]})
 
 
-def verdict_differences(foretold: Json, loaded: Json) -> Iterator[str]:
+def repeats_linker(finding: Json, linker_said: str) -> bool:
+    """GNU ld warns of a dependency that it misses, even if the loader will find it."""
+    return finding["code"] == "library-not-found" and all(
+        f"{name}, needed by" in linker_said for name in finding["subjects"]
+    )
+
+
+def verdict_differences(foretold: Json, loaded: Json, linker_said: str) -> Iterator[str]:
     codes = {AT_LOAD_TIME.get(finding["code"], finding["code"]) for finding in foretold["findings"]}
     errors = [finding for finding in loaded["findings"] if finding["severity"] == "error"]
     for error in errors:
@@ -27,6 +34,8 @@ def verdict_differences(foretold: Json, loaded: Json) -> Iterator[str]:
             yield f"unforeseen {error['code']}: {error['summary']}"
     # One failure may hide the next, and a library's undefined symbols are only a note.
     for finding in foretold["findings"]:
+        if repeats_linker(finding, linker_said):
+            continue
         if finding["code"] in LOAD_FAILURES and not errors and not with_code(loaded, finding["code"]):
             yield f"needless {finding['code']}: {finding['summary']}"
 
@@ -38,5 +47,5 @@ def file_differences(foretold: Json, loaded: Json) -> Iterator[str]:
         yield f"missing libraries: the link foretold {not_found(foretold)}, the load has {not_found(loaded)}"
 
 
-def differences(foretold: Json, loaded: Json) -> list[str]:
-    return [*verdict_differences(foretold, loaded), *file_differences(foretold, loaded)]
+def differences(foretold: Json, loaded: Json, linker_said: str) -> list[str]:
+    return [*verdict_differences(foretold, loaded, linker_said), *file_differences(foretold, loaded)]

@@ -127,6 +127,10 @@ bool offer(const LinkScene& scene, Fix fix, Finding& finding) {
     return applies;
 }
 
+Fix removing_bdynamic() {
+    return fix::doing(fix::ReplaceArgument{"-Bdynamic"}, "remove `-Bdynamic`, which contradicts `-static`");
+}
+
 Fix removing(const std::string& argument) {
     return fix::doing(fix::ReplaceArgument{argument});
 }

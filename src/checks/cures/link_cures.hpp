@@ -30,6 +30,7 @@ Words run_time_flags(const LinkScene& scene, const std::string& path);
 bool offer(const LinkScene& scene, Fix fix, Finding& finding);
 
 Fix removing(const std::string& argument);
+Fix removing_bdynamic();
 Fix appending(const Words& flags);
 Fix adding_libraries(const LinkScene& scene, const Words& paths, bool must_be_kept = false);
 Fix using_instead(const LinkScene& scene, const std::string& argument, const std::string& path);

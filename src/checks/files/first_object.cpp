@@ -35,6 +35,18 @@ Finding foreign_architecture(const LoadCase& load) {
     return finding;
 }
 
+// The kernel starts it as a static program, with nothing bound.
+Finding names_no_loader(const LoadCase& load) {
+    const std::string library(load.file(0).dynamic.needed.front().name);
+    return {.code = Code::interpreter_not_found,
+            .summary = fmt::format("`{}` needs `{}`, but names no loader", load.path(0), library),
+            .file = load.path(0),
+            .evidence = {"it crashes at its first use of a library",
+                         "that comes of `-static` with a later `-Bdynamic`, or of `ld` without `-dynamic-linker`"},
+            .fixes = {fix::advice("link it again through the compiler, either wholly static or without `-static`")},
+            .subjects = {library}};
+}
+
 }  // namespace
 
 // The program or bare library must itself be loadable, and have a loader, before anything else matters.
@@ -53,6 +65,7 @@ Findings check_first_object(const LoadCase& load) {
     if (process.has_loader) {
         // A loader for another architecture means an emulator, or a multiarch system.
         if (!kernel_runs_it && is_here && !process.interpreter) return {foreign_architecture(load)};
+        if (process.has_program && !process.interpreter && !file.dynamic.needed.empty()) return {names_no_loader(load)};
         return {};
     }
     if (process.has_program && (kernel_runs_it || !is_here))

@@ -322,9 +322,7 @@ Finding shared_in_static_link(const LinkScene& scene, const link::Fault& fault) 
     const std::string archive = util::join_path(util::directory_name(fault.path),
                                                 fmt::format("{}.a", util::library_stem(util::base_name(fault.path))));
     if (is_usable(scene, archive)) finding.fixes.push_back(using_instead(scene, fault.argument, archive));
-    if (scene.job().is_static)
-        finding.fixes.push_back(
-            fix::doing(fix::ReplaceArgument{"-Bdynamic"}, "remove `-Bdynamic`, which contradicts `-static`"));
+    if (scene.job().is_static) finding.fixes.push_back(removing_bdynamic());
     if (!offer(scene, removing("-static"), finding))
         finding.fixes.push_back(fix::doing(fix::AddArguments{scene.command().for_linker({"-Bdynamic"}),
                                                              fix::AddArguments::Place::before,

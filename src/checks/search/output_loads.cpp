@@ -104,12 +104,28 @@ Findings check_load_of_output(const LinkScene& scene) {
     return findings;
 }
 
+// `-static` names no loader, or leaves the linker's default, which no system has.
+Findings check_static_output(const LinkScene& scene) {
+    const link::Job& job = scene.job();
+    const auto library = std::ranges::find_if(scene.link.libraries, &link::Library::is_needed);
+    if (!job.makes_program() || !job.loader.empty() || library == scene.link.libraries.end()) return {};
+    return {{.code = Code::interpreter_not_found,
+             .severity = Severity::warning,
+             .summary = fmt::format("`{}` would link, but not start: it needs `{}`, and `-static` gives it no loader",
+                                    job.output, library->name),
+             .file = scene.machine().tidy(job.output),
+             .fixes = {removing_bdynamic(), removing("-static")},
+             .subjects = {library->name},
+             .is_about_output = true}};
+}
+
 }  // namespace
 
 Findings check_output_loads(const LinkScene& scene) {
     const link::Job& job = scene.job();
     Findings findings;
-    if (job.output_kind == link::Output::relocatable || job.is_static) return findings;
+    if (job.output_kind == link::Output::relocatable) return findings;
+    if (job.is_static) return check_static_output(scene);
     if (scene.link.resolved_symbols && link::runs_here(scene.link)) {
         findings = check_load_of_output(scene);
         if (!std::ranges::contains(findings, Code::stub_library, &Finding::code))

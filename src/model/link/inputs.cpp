@@ -228,10 +228,12 @@ private:
         if (job_.uses(Flavour::lld) && job_.linker.is_at_least("15")) return true;
         if (!archive.has_index || input.mode.whole_archive) return true;
         if (!archive.members.empty()) {
-            // GNU ld shows the first member of an archive that it finds by -l to the plugin, which reads its sections.
+            // GNU ld after 2.31 shows the plugin the first member of an archive that -l finds, and it reads the
+            // sections.
             const elf::Archive::Member& first = archive.members.front();
-            return job_.uses(Flavour::gnu) && !job_.plugin.empty() && !job_.plugin.contains("LLVMgold") &&
-                   input.name.starts_with("-l") && first.is_cut && elf::read_headers(first.bytes);
+            return job_.uses(Flavour::gnu) && job_.linker.is_at_least("2.32") && !job_.plugin.empty() &&
+                   !job_.plugin.contains("LLVMgold") && input.name.starts_with("-l") && first.is_cut &&
+                   elf::read_headers(first.bytes);
         }
         if (job_.uses(Flavour::gnu)) return archive.flaw_offset + header_size <= input.file->bytes.size();
         return job_.uses(Flavour::lld) || !archive.has_name_table;

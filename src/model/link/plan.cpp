@@ -66,6 +66,9 @@ std::expected<Job, std::string> plan(const host::Machine& machine, const Words& 
     // Before 2.38, mold checks libraries only when it is told to.
     if (job.uses(Flavour::mold) && !job.linker.is_at_least("2.38") && !job.allows_undefined_in_libraries)
         job.allows_undefined_in_libraries = true;
+    // gold's -static outlasts any -Bdynamic.
+    if (job.uses(Flavour::gold) && job.is_static)
+        for (Item& item : job.items) item.mode.static_only = true;
     if (job.has_fatal_warnings) job.only_warns_of_undefined = false;
     // For gold and older mold, --unresolved-symbols outranks `-z defs`. That mold heeds `-z undefs` only in a library.
     const bool is_older_mold = job.uses(Flavour::mold) && !job.linker.is_at_least("2.37");

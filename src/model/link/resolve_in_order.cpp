@@ -41,16 +41,28 @@ private:
     };
 
     // GNU ld goes once more through what follows it. It takes the place of the first LTO object or, if that is a
-    // member, follows the last file before it that is none.
+    // member, follows the last file before it that is none, even a library that --as-needed dropped.
     std::uint32_t place_of_optimised_code() const {
         const auto first = std::ranges::find_if(link_.units, &Unit::is_lto);
         if (first->member.empty()) return first->input;
         std::uint32_t place = 0;
         for (const Unit& unit : link_.units)
-            if (unit.member.empty() && unit.input < first->input) place = std::max(place, unit.input);
-        for (const Library& library : link_.libraries)
-            if (library.is_needed && library.input < first->input) place = std::max(place, library.input);
+            if (unit.member.empty() && unit.input < first->input) place = std::max(place, unit.input + 1);
+        for (std::uint32_t input = place; input < first->input; ++input)
+            if (link_.inputs[input].kind == Input::Kind::shared) place = input + 1;
         return place;
+    }
+
+    void take_whole_archive(std::uint32_t index) {
+        const Input& input = link_.inputs[index];
+        const bool stops_at_lost_member = job_.uses(Flavour::gnu) && !job_.linker.is_at_least("2.32");
+        for (std::uint32_t member = 0; member < input.archive->members.size(); ++member) {
+            if (stops_at_lost_member &&
+                !resolver_.shelf.member_bytes(resolver_.machine, input.path, *input.archive, member))
+                return resolver_.report(index, input.archive->members[member].name,
+                                        {.kind = Fault::Kind::missing_member, .is_fatal = false});
+            resolver_.add_references(resolver_.add_member(index, member));
+        }
     }
 
     void visit(std::uint32_t index) {
@@ -61,11 +73,7 @@ private:
                                       : resolver_.add_references(resolver_.add_object(index));
         case Input::Kind::unknown: follows_source_ = true; return;
         case Input::Kind::shared: return offer_library(index);
-        case Input::Kind::archive:
-            if (!input.mode.whole_archive) return extract(index);
-            for (std::uint32_t member = 0; member < input.archive->members.size(); ++member)
-                resolver_.add_references(resolver_.add_member(index, member));
-            return;
+        case Input::Kind::archive: return input.mode.whole_archive ? take_whole_archive(index) : extract(index);
         case Input::Kind::definition:
             if (job_.uses(Flavour::gnu)) resolver_.assign(input.name);
             [[fallthrough]];

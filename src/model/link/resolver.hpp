@@ -130,6 +130,8 @@ public:
 
     bool is_provided_by_linker(std::string_view name) const;
 
+    void report(std::uint32_t input, std::string_view member, Fault fault);
+
 private:
     std::uint32_t add_unit(std::uint32_t input, std::string_view member, const elf::Object& object);
     std::span<const elf::Archive::IndexEntry> contents_of_lazy_object(const Input& source);
@@ -139,7 +141,6 @@ private:
     void note_use(Symbol& symbol);
     bool replaces_common(std::uint32_t library, const Symbol& symbol) const;
     bool bind(Symbol& symbol, const elf::HashedName& name, std::uint32_t library);
-    void report(std::uint32_t input, std::string_view member, Fault fault);
 
     struct Pending {
         SymbolId id = 0;
