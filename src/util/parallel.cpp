@@ -2,6 +2,7 @@
 
 #include "util/text.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -9,8 +10,6 @@
 #include <cstdlib>
 #include <exception>
 #include <mutex>
-#include <system_error>
-#include <thread>
 #include <vector>
 
 namespace linkcheck::util {
@@ -26,6 +25,37 @@ std::size_t thread_limit() {
     return std::min<std::size_t>(CPU_COUNT(&allowed), most_useful);
 }
 
+// Runs `task` on the caller and on up to `helpers` other threads. Linux may queue a new thread behind its maker for
+// milliseconds, so each starts on another processor, and is then free to move.
+void run_on_threads(std::size_t helpers, const std::function<void()>& task) {
+    struct Start {
+        const std::function<void()>& task;
+        cpu_set_t allowed{};
+    } start{task};
+    const auto begin = [](void* argument) -> void* {
+        const auto& given = *static_cast<const Start*>(argument);
+        sched_setaffinity(0, sizeof given.allowed, &given.allowed);
+        given.task();
+        return nullptr;
+    };
+    sched_getaffinity(0, sizeof start.allowed, &start.allowed);
+    cpu_set_t others = start.allowed;
+    CPU_CLR(sched_getcpu(), &others);
+    pthread_attr_t elsewhere;
+    pthread_attr_init(&elsewhere);
+    pthread_attr_setaffinity_np(&elsewhere, sizeof others, &others);
+
+    // Shared servers cap a user's threads. Those that did start do all the work.
+    std::vector<pthread_t> threads;
+    threads.reserve(helpers);
+    for (pthread_t thread{}; threads.size() < helpers; threads.push_back(thread))
+        if (pthread_create(&thread, &elsewhere, begin, &start) != 0 && pthread_create(&thread, nullptr, begin, &start) != 0)
+            break;
+    task();
+    for (const pthread_t thread : threads) pthread_join(thread, nullptr);
+    pthread_attr_destroy(&elsewhere);
+}
+
 }  // namespace
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& work) {
@@ -38,7 +68,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
     std::atomic<std::size_t> next = 0;
     std::exception_ptr failure;
     std::once_flag failed;
-    const auto take_work = [&] {
+    run_on_threads(std::min(limit, count) - 1, [&] {
         is_worker = true;
         try {
             for (std::size_t i = next++; i < count; i = next++) work(i);
@@ -46,16 +76,7 @@ void parallel_for(std::size_t count, const std::function<void(std::size_t)>& wor
             std::call_once(failed, [&] { failure = std::current_exception(); });
         }
         is_worker = false;
-    };
-    {
-        std::vector<std::jthread> threads;
-        try {
-            while (threads.size() + 1 < std::min(limit, count)) threads.emplace_back(take_work);
-        } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
-            // Shared servers cap a user's threads. Those that did start do all the work.
-        }
-        take_work();
-    }
+    });
     if (failure) std::rethrow_exception(failure);
 }
 
