@@ -145,6 +145,10 @@ std::vector<Symbol> DynamicSymbols::imports() const {
     std::vector<Symbol> symbols;
     symbols.reserve(std::min<std::uint64_t>(end, 16384));
     for (std::uint32_t i = 1; i < end; ++i) {
+        constexpr std::uint32_t ahead = 8;  // the names lie scattered
+        const char* coming = strings_.slice(table_.u32((i + ahead) * entry_size(is_64_bit_))).view().data();
+        __builtin_prefetch(coming);
+        __builtin_prefetch(coming + 64);
         if (table_.u16((i * entry_size(is_64_bit_)) + (is_64_bit_ ? 6 : 14)) != SHN_UNDEF) continue;
         if (const Symbol symbol = at(i); symbol.binding != STB_LOCAL && !symbol.name.empty()) symbols.push_back(symbol);
     }
@@ -170,6 +174,29 @@ std::uint32_t DynamicSymbols::search(const HashedName& name, std::uint32_t previ
         if ((hash & 1U) != 0) break;
     }
     return 0;
+}
+
+void DynamicSymbols::prefetch(const HashedName& name, Step step) const {
+    if (buckets_.empty()) return;
+    const auto fetch = [](util::Bytes table, std::uint64_t offset) {
+        __builtin_prefetch(table.slice(offset).view().data());
+    };
+    const std::uint64_t bucket = std::uint64_t{name.hash % bucket_count_} * 4;
+    if (step == Step::bucket) return fetch(buckets_, bucket);
+    std::uint64_t index = buckets_.u32(bucket);
+    if (index < first_hashed_) return;
+    const auto link = [&] { return (index - first_hashed_) * 4; };
+    if (step == Step::chain) return fetch(chains_, link());
+    for (; (chains_.u32(link()) | 1U) != (name.hash | 1U); ++index)
+        if (!chains_.holds(link(), 4) || (chains_.u32(link()) & 1U) != 0) return;
+    const std::uint64_t entry = index * entry_size(is_64_bit_);
+    if (step == Step::entry) {
+        fetch(table_, entry);
+        return fetch(versions_, index * 2);
+    }
+    constexpr std::uint64_t cache_line = 64;
+    for (std::uint64_t offset = 0; offset < name.name.size() + cache_line; offset += cache_line)
+        fetch(strings_, table_.u32(entry) + offset);
 }
 
 std::uint32_t DynamicSymbols::sysv_word(std::uint64_t position) const {

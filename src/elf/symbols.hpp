@@ -74,6 +74,10 @@ public:
         return ((word >> (hash & bit)) & (word >> ((hash >> bloom_shift_) & bit)) & 1U) != 0;
     }
 
+    // Asks the processor for what `find` reads at this step. The earlier steps are read.
+    enum class Step { bucket, chain, entry, text };
+    void prefetch(const HashedName& name, Step step) const;
+
 private:
     std::uint32_t search(const HashedName& name, std::uint32_t previous) const;
     std::uint32_t search_sysv(std::string_view name, std::uint32_t previous) const;

@@ -52,15 +52,37 @@ std::vector<std::size_t> objects_of_last_stage(const Process& process) {
     return objects;
 }
 
+constexpr std::size_t batch_size = 16;
+
+// A look-up is a chain of reads that each miss the processor's cache. Several names take each step together.
+void fetch_ahead(std::span<const elf::File* const> files, std::span<const elf::HashedName> names) {
+    std::array<const elf::DynamicSymbols*, batch_size> likely{};
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        const auto file =
+            std::ranges::find_if(files, [&](const elf::File* each) { return each->symbols.may_define(names[i]); });
+        if (file != files.end()) likely[i] = &(*file)->symbols;
+    }
+    using enum elf::DynamicSymbols::Step;
+    for (const auto step : {bucket, chain, entry, text})
+        for (std::size_t i = 0; i < names.size(); ++i)
+            if (likely[i] != nullptr) likely[i]->prefetch(names[i], step);
+}
+
 // Whether a symbol is defined does not depend on the order of the scope, so the last provider is asked first.
 KnownImports find_providers(const Process& process, const elf::File& file, std::span<const elf::Symbol> imports) {
     std::vector<const elf::File*> files;
     for (const std::size_t index : process.stages.back().scope) files.push_back(process.objects[index].file);
     KnownImports known{.count = imports.size()};
     std::size_t providers = 0;
-    for (const elf::Symbol& symbol : imports) {
+    std::vector<elf::HashedName> names;
+    names.reserve(imports.size());
+    for (const elf::Symbol& symbol : imports) names.emplace_back(symbol.name);
+    for (std::size_t i = 0; i < imports.size(); ++i) {
+        if (i % batch_size == 0)
+            fetch_ahead(files, std::span(names).subspan(i, std::min(batch_size, names.size() - i)));
+        const elf::Symbol& symbol = imports[i];
         if (symbol.is_weak()) continue;
-        const elf::HashedName name(symbol.name);
+        const elf::HashedName& name = names[i];
         const std::string_view version = file.version_name(symbol.version);
         const auto provider = std::ranges::find_if(files, [&](const elf::File* candidate) {
             return candidate->symbols.may_define(name) &&
