@@ -5,6 +5,7 @@
 #include "host/shortage.hpp"
 #include "host/temporary_folder.hpp"
 #include "util/memo.hpp"
+#include "util/parallel.hpp"
 #include "util/path.hpp"
 #include "util/text.hpp"
 
@@ -272,6 +273,13 @@ std::optional<std::string> Machine::read_link(std::string_view path) const {
 const std::vector<DirectoryEntry>& Machine::list(std::string_view directory) const {
     const std::string located = locate(directory).value_or("");
     return caches_->listings.get(located, [&] { return read_directory(located); });
+}
+
+void Machine::list_ahead(std::vector<std::string> directories) const {
+    constexpr std::size_t worth_threads = 8;
+    std::erase_if(directories, [&](const std::string& path) { return caches_->listings.contains(path); });
+    if (directories.size() >= worth_threads)
+        util::parallel_for(directories.size(), [&](std::size_t at) { list(directories[at]); });
 }
 
 std::expected<std::shared_ptr<const MappedFile>, std::errc> Machine::map(std::string_view path) const {

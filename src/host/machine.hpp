@@ -94,6 +94,7 @@ public:
 
     // Sorted by name; empty for a directory that cannot be read.
     const std::vector<DirectoryEntry>& list(std::string_view directory) const;
+    void list_ahead(std::vector<std::string> directories) const;  // on all cores, for `list` to find
 
     std::expected<std::shared_ptr<const MappedFile>, std::errc> map(std::string_view path) const;
 

@@ -20,6 +20,13 @@ public:
         return *slot.value;
     }
 
+    // Whether anyone has asked for it.
+    bool contains(const Key& key) const {
+        Shard& shard = shard_for(key);
+        const std::scoped_lock lock(shard.mutex);
+        return shard.slots.contains(key);
+    }
+
 private:
     struct Slot {
         std::mutex mutex;
@@ -33,8 +40,10 @@ private:
     };
     static constexpr std::size_t shard_count = 13;  // a prime, as a pointer's hash is its aligned address
 
+    Shard& shard_for(const Key& key) const { return shards_[Hash()(key) % shard_count]; }
+
     Slot& slot_for(const Key& key) const {
-        Shard& shard = shards_[Hash()(key) % shard_count];
+        Shard& shard = shard_for(key);
         const std::scoped_lock lock(shard.mutex);
         return shard.slots[key];
     }

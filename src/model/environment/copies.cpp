@@ -3,17 +3,16 @@
 #include "model/environment/site_packages.hpp"
 #include "products/product.hpp"
 #include "products/suppliers.hpp"
-#include "util/parallel.hpp"
 #include "util/path.hpp"
 #include "util/text.hpp"
 
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <ranges>
 #include <set>
+#include <utility>
 
 namespace linkcheck::environment {
 namespace {
@@ -28,6 +27,12 @@ bool holds_no_libraries(std::string_view name) {
                                   "__pycache__",  "conda-meta", "pkgs",  "CMakeFiles", "cmake",   "pkgconfig",
                                   "node_modules", "locale",     "gconv", "firmware",   "modules", "debug",
                                   "tests",        "test",       "proc",  "sys",        "dev",     "site-packages"});
+}
+
+bool may_lead_to_libraries(const host::DirectoryEntry& entry) {
+    const bool may_be_directory =
+        entry.type == host::FileType::directory || (entry.type == host::FileType::symlink && !entry.name.contains('.'));
+    return may_be_directory && !holds_no_libraries(entry.name);
 }
 
 bool is_environment(const host::Machine& machine, const std::string& directory) {
@@ -57,18 +62,16 @@ public:
 
     // Breadth-first, and at most `budget` directories.
     void add_tree(const std::string& root, int depth, std::size_t budget) {
-        std::deque<std::pair<std::string, int>> queue{{root, depth}};
-        for (; !queue.empty() && budget > 0; queue.pop_front(), --budget) {
-            const auto& [directory, levels_left] = queue.front();
-            if (!add(directory) || levels_left == 0) continue;
-            for (const host::DirectoryEntry& entry : machine_.list(directory)) {
-                const bool is_library_directory = entry.name.starts_with("lib") && !entry.name.contains('.');
-                const bool may_be_directory =
-                    entry.type == host::FileType::directory ||
-                    (entry.type == host::FileType::symlink && (is_library_directory || !entry.name.contains('.')));
-                if (may_be_directory && !holds_no_libraries(entry.name) && queue.size() < budget)
-                    queue.emplace_back(join_path(directory, entry.name), levels_left - 1);
-            }
+        std::vector<std::string> level{root};
+        for (; !level.empty(); --depth) {
+            budget -= level.size();
+            std::erase_if(level, [&](const std::string& directory) { return !add(directory); });
+            if (depth == 0) return;
+            machine_.list_ahead(level);
+            for (const std::string& directory : std::exchange(level, {}))
+                for (const host::DirectoryEntry& entry : machine_.list(directory))
+                    if (level.size() < budget && may_lead_to_libraries(entry))
+                        level.push_back(join_path(directory, entry.name));
         }
     }
 
@@ -239,7 +242,7 @@ std::vector<RankedFile> find_ranked(const host::Machine& machine, const Vicinity
         places.add_tree(machine.rooted(directory), 2, 300);
     if (vicinity.has_runtimes) places.add_tree(machine.rooted("/usr/lib/gcc"), 2, 20);
 
-    util::parallel_for(places.all().size(), [&](std::size_t at) { machine.list(places.all()[at].path); });
+    machine.list_ahead(places.all() | std::views::transform(&RankedFile::path) | std::ranges::to<std::vector>());
     const Ranking ranking(machine, vicinity);
     std::vector<RankedFile> files;
     for (const RankedFile& directory : places.all()) {

@@ -61,7 +61,7 @@ Walk walk(const host::Machine& machine, const Environment& environment, Inventor
         if (util::is_within(site, environment.root()) && machine.resolve(site) != site) level.push_back(site);
     }
     while (!level.empty()) {
-        util::parallel_for(level.size(), [&](std::size_t at) { machine.list(level[at]); });
+        machine.list_ahead(level);
         for (const std::string& directory : std::exchange(level, {})) {
             const std::vector<host::DirectoryEntry>& entries = machine.list(directory);
             if (is_plain && (is_prefix(machine, directory) || holds_distributions(machine, directory))) {
@@ -92,6 +92,7 @@ Walk walk(const host::Machine& machine, const Environment& environment, Inventor
 
 // A link to a file under the root adds nothing, and neither does a second link to one outside.
 void add_symlinks(const host::Machine& machine, const Environment& environment, Walk& found, Inventory& inventory) {
+    util::parallel_for(found.symlinks.size(), [&](std::size_t at) { machine.resolve(found.symlinks[at]); });
     std::set<std::string> targets;
     for (std::string& link : found.symlinks) {
         const auto target = machine.resolve(link);
