@@ -4,6 +4,7 @@
 #include "model/link/resolver.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace linkcheck::link {
@@ -137,15 +138,14 @@ private:
                 if (is_wanted(input, entry)) resolver_.add_references(resolver_.add_member(input, entry.member));
     }
 
-    // Whether a library that the output needs, directly or through others, lists this name in its DT_NEEDED.
+    // Whether a library that the output needs lists this name in its DT_NEEDED, directly or through later ones.
     bool is_needed_indirectly(const std::string& name) const {
-        std::vector<const std::string*> names{&name};
-        for (std::size_t next = 0; next < names.size(); ++next) {
-            for (const Library& library : link_.libraries) {
-                if (!library.file->dynamic.needs(*names[next])) continue;
-                if (library.is_needed) return true;
-                if (!std::ranges::contains(names, &library.name)) names.push_back(&library.name);
-            }
+        std::vector<std::string_view> names{name};
+        for (const Library& library : link_.libraries | std::views::reverse) {
+            if (std::ranges::none_of(names, [&](std::string_view each) { return library.file->dynamic.needs(each); }))
+                continue;
+            if (library.is_needed) return true;
+            names.push_back(library.name);
         }
         return false;
     }

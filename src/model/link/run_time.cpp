@@ -42,8 +42,14 @@ std::uint16_t need_version(const Library& library, std::string_view version, elf
     return index;
 }
 
+// Whether the linker heeds what this library uses.
+bool has_say(const Job& job, const Library& library) {
+    if (job.uses(Flavour::gnu)) return library.is_needed || library.needed_by != none;
+    return library.input != none && (!job.uses(Flavour::mold) || library.is_needed || library.is_reached);
+}
+
 // Of the definitions, those that a library can bind to. Unless told otherwise, a program exports only what a library
-// that the linker has read uses or defines. GNU ld reads them all.
+// that the linker has read uses or defines. GNU ld reads them all, unless it is told not to mind their symbols.
 std::unordered_set<std::string_view> exports_among(const Link& link, std::unordered_set<std::string_view> defined) {
     const Job& job = link.job;
     for (const Unit& unit : link.units)
@@ -52,12 +58,13 @@ std::unordered_set<std::string_view> exports_among(const Link& link, std::unorde
     const auto names_exports = [](const UnusualOption& option) {
         return option.words.front().contains("-export-dynamic");
     };
-    if (!job.makes_program() || job.uses(Flavour::gnu) || job.exports_all || !job.symbol_lists.empty() ||
+    const bool reads_all = job.uses(Flavour::gnu) && !job.lets_libraries_leave_symbols();
+    if (!job.makes_program() || reads_all || job.exports_all || !job.symbol_lists.empty() ||
         std::ranges::any_of(job.unusual_options, names_exports))
         return defined;
     std::unordered_set<std::string_view> exported;
     for (const Library& library : link.libraries) {
-        if (library.input == none || (job.uses(Flavour::mold) && !library.is_needed && !library.is_reached)) continue;
+        if (!has_say(job, library)) continue;
         for (const elf::Symbol& import : library.file->symbols.imports())
             if (defined.contains(import.name)) exported.insert(import.name);
         if (!library.is_needed)
