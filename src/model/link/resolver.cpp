@@ -230,11 +230,16 @@ std::optional<SymbolId> Resolver::add_reference(std::uint32_t unit, std::size_t 
     const bool is_strong = !entry.is_weak || (job.uses(Flavour::lld) && !job.linker.is_at_least("13") &&
                                               std::ranges::contains(job.wrapped, entry.name));
     if (is_strong && symbols[id].first_unit == none) symbols[id].first_unit = unit;
-    if (!symbols[id].is_mentioned_by_unit && symbols[id].first_library != none && !symbols[id].is_first_import_weak)
-        symbols[id].was_strong_first = true;
-    symbols[id].is_mentioned_by_unit = true;
-    symbols[id].is_used_by_code |= !entry.is_weak && !link.units[unit].is_lto;
+    Symbol& symbol = symbols[id];
+    const bool follows_library =
+        !symbol.is_mentioned_by_unit && symbol.first_library != none && !symbol.is_first_import_weak;
+    symbol.was_strong_first |= follows_library;
+    symbol.is_mentioned_by_unit = true;
+    symbol.is_used_by_code |= !entry.is_weak && !link.units[unit].is_lto;
     seek(id);
+    // gold takes that symbol for the library's own, and so keeps the library.
+    if (follows_library && entry.is_weak && symbol.is_undefined() && job.uses(Flavour::gold))
+        link.libraries[symbol.first_library].is_needed = true;
     return id;
 }
 
@@ -287,6 +292,14 @@ std::vector<SymbolId> Resolver::commons_replaced_by(std::uint32_t library) const
     return replaced;
 }
 
+// gold lets a later library take a weak reference over from one that is not needed so far.
+void Resolver::rebind_weak_references(std::uint32_t library) {
+    for (Symbol& symbol : symbols)
+        if (symbol.state == State::shared && symbol.is_mentioned_by_unit && !link.libraries[symbol.owner].is_needed &&
+            definition_in(*link.libraries[library].file, elf::HashedName(symbol.key.name), symbol.key.version))
+            symbol.owner = library;
+}
+
 void Resolver::activate(std::uint32_t library) {
     active_.push_back(library);
     for (const SymbolId id : commons_replaced_by(library)) {
@@ -294,6 +307,7 @@ void Resolver::activate(std::uint32_t library) {
         symbols[id].owner = library;
         symbols[id].definition = nullptr;
     }
+    if (job.uses(Flavour::gold)) rebind_weak_references(library);
     std::erase_if(pending_, [&](const Pending& entry) {
         return bind(symbols[entry.id], entry.name, library) || !symbols[entry.id].is_undefined();
     });

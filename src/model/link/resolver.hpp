@@ -138,6 +138,7 @@ private:
     void discard_repeated_groups(Unit& unit);
     void define(SymbolId id, std::uint32_t unit, const elf::ObjectSymbol& definition);
     void seek(SymbolId id);
+    void rebind_weak_references(std::uint32_t library);
     void note_use(Symbol& symbol);
     bool replaces_common(std::uint32_t library, const Symbol& symbol) const;
     bool bind(Symbol& symbol, const elf::HashedName& name, std::uint32_t library);
