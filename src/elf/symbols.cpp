@@ -13,6 +13,12 @@ std::uint64_t entry_size(bool is_64_bit) {
     return is_64_bit ? sizeof(Elf64_Sym) : sizeof(Elf32_Sym);
 }
 
+constexpr std::uint64_t cache_line = 64;
+
+void fetch(util::Bytes table, std::uint64_t offset) {
+    __builtin_prefetch(table.slice(offset).view().data());
+}
+
 std::uint32_t sysv_hash(std::string_view name) {
     std::uint32_t hash = 0;
     for (const unsigned char c : name) {
@@ -146,9 +152,9 @@ std::vector<Symbol> DynamicSymbols::imports() const {
     symbols.reserve(std::min<std::uint64_t>(end, 16384));
     for (std::uint32_t i = 1; i < end; ++i) {
         constexpr std::uint32_t ahead = 8;  // the names lie scattered
-        const char* coming = strings_.slice(table_.u32((i + ahead) * entry_size(is_64_bit_))).view().data();
-        __builtin_prefetch(coming);
-        __builtin_prefetch(coming + 64);
+        const std::uint64_t coming = table_.u32((i + ahead) * entry_size(is_64_bit_));
+        fetch(strings_, coming);
+        fetch(strings_, coming + cache_line);
         if (table_.u16((i * entry_size(is_64_bit_)) + (is_64_bit_ ? 6 : 14)) != SHN_UNDEF) continue;
         if (const Symbol symbol = at(i); symbol.binding != STB_LOCAL && !symbol.name.empty()) symbols.push_back(symbol);
     }
@@ -178,9 +184,6 @@ std::uint32_t DynamicSymbols::search(const HashedName& name, std::uint32_t previ
 
 void DynamicSymbols::prefetch(const HashedName& name, Step step) const {
     if (buckets_.empty()) return;
-    const auto fetch = [](util::Bytes table, std::uint64_t offset) {
-        __builtin_prefetch(table.slice(offset).view().data());
-    };
     const std::uint64_t bucket = std::uint64_t{name.hash % bucket_count_} * 4;
     if (step == Step::bucket) return fetch(buckets_, bucket);
     std::uint64_t index = buckets_.u32(bucket);
@@ -194,7 +197,6 @@ void DynamicSymbols::prefetch(const HashedName& name, Step step) const {
         fetch(table_, entry);
         return fetch(versions_, index * 2);
     }
-    constexpr std::uint64_t cache_line = 64;
     for (std::uint64_t offset = 0; offset < name.name.size() + cache_line; offset += cache_line)
         fetch(strings_, table_.u32(entry) + offset);
 }

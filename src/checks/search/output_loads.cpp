@@ -3,6 +3,7 @@
 #include "checks/link_wording.hpp"
 #include "checks/load_checks.hpp"
 #include "checks/search/unsafe_rpath.hpp"
+#include "model/link/liveness.hpp"
 #include "model/link/run_time.hpp"
 #include "products/catalog.hpp"
 #include "util/demangle.hpp"
@@ -73,6 +74,8 @@ void offer_export(const LinkScene& scene, Finding& finding) {
     if (const auto& symbol = *std::ranges::find_if(unit->symbols, is_wanted); symbol.visibility == STV_HIDDEN)
         finding.fixes = {fix::advice(fmt::format(R"(declare `{}` with `__attribute__((visibility("default")))`)",
                                                  util::readable_symbol(symbol.name)))};
+    else if (link::is_from_excluded_archive(scene.link, *unit))
+        finding.fixes = {fix::advice("leave that archive out of `--exclude-libs`, which hides its symbols")};
     else if (!scene.job().exports_all)
         finding.fixes.push_back(fix::guess(appending(scene.command().for_linker({"--export-dynamic"}))));
 }

@@ -135,13 +135,16 @@ private:
 
 }  // namespace
 
-bool is_made_local(const Link& link, const Symbol& symbol) {
-    if (symbol.is_hidden || link.exports.makes_local(symbol.key.name)) return true;
-    if (symbol.owner == none || link.units[symbol.owner].member.empty()) return false;
-    const std::string_view archive = util::base_name(link.inputs[link.units[symbol.owner].input].path);
-    return std::ranges::any_of(link.job.excluded_libraries, [&](const std::string& name) {
+bool is_from_excluded_archive(const Link& link, const Unit& unit) {
+    const std::string_view archive = util::base_name(link.inputs[unit.input].path);
+    return !unit.member.empty() && std::ranges::any_of(link.job.excluded_libraries, [&](const std::string& name) {
         return name == "ALL" || name == archive || name + ".a" == archive;
     });
+}
+
+bool is_made_local(const Link& link, const Symbol& symbol) {
+    return symbol.is_hidden || link.exports.makes_local(symbol.key.name) ||
+           (symbol.owner != none && is_from_excluded_archive(link, link.units[symbol.owner]));
 }
 
 bool is_exported(const Resolver& resolver, const Symbol& symbol) {

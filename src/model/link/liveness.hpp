@@ -8,6 +8,7 @@ namespace linkcheck::link {
 
 // For a unit's definition: by its visibility, a version script or --exclude-libs.
 bool is_made_local(const Link& link, const Symbol& symbol);
+bool is_from_excluded_archive(const Link& link, const Unit& unit);  // by --exclude-libs
 
 // Whether the symbol, defined in a unit, goes into the output's dynamic symbol table. A program exports what a library
 // uses, and what it defines in a library's stead.

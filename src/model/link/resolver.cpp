@@ -371,9 +371,10 @@ bool Resolver::defines_data(std::uint32_t input, std::uint32_t member, std::stri
     if (member == elf::Archive::lost) return false;
     const elf::Object* object =
         source.archive ? shelf.member(machine, source.path, *source.archive, member) : shelf.object(source.file->bytes);
+    const bool weak_will_do = job.uses(Flavour::lld) && !job.linker.is_at_least("13");
     return object && std::ranges::any_of(visible_symbols(job, *object), [&](const elf::ObjectSymbol& symbol) {
                return symbol.name == name && symbol.kind != Kind::undefined && symbol.kind != Kind::common &&
-                      !symbol.is_weak && (!symbol.is_function || !job.uses(Flavour::gnu));
+                      (!symbol.is_weak || weak_will_do) && (!symbol.is_function || !job.uses(Flavour::gnu));
            });
 }
 

@@ -1,5 +1,6 @@
 #include "model/link/run_time.hpp"
 
+#include "model/link/liveness.hpp"
 #include "util/path.hpp"
 #include "util/text.hpp"
 
@@ -55,6 +56,14 @@ std::unordered_set<std::string_view> exports_among(const Link& link, std::unorde
     for (const Unit& unit : link.units)
         for (const elf::ObjectSymbol& symbol : unit.symbols)
             if (symbol.visibility == STV_HIDDEN || symbol.visibility == STV_INTERNAL) defined.erase(symbol.name);
+    if (!job.excluded_libraries.empty()) {
+        std::unordered_set<std::string_view> kept;
+        for (const Unit& unit : link.units)
+            for (const elf::ObjectSymbol& symbol : unit.symbols)
+                if (symbol.kind != elf::ObjectSymbol::Kind::undefined && !is_from_excluded_archive(link, unit))
+                    kept.insert(symbol.name);
+        std::erase_if(defined, [&](std::string_view name) { return !kept.contains(name); });
+    }
     const auto names_exports = [](const UnusualOption& option) {
         return option.words.front().contains("-export-dynamic");
     };
