@@ -95,6 +95,11 @@ TEST_CASE("link/--unresolved-symbols outranks a later -z defs only with gold and
     agree_with_each_linker("object a.o a:gone -fPIC", {"-shared a.o -Wl,--unresolved-symbols=ignore-all,-z,defs"});
 }
 
+TEST_CASE("link/a PIE cannot read a variable that stays undefined, with lld or newer mold") {
+    agree_with_each_linker("object main.o 'extern int gone; int main(void) { return gone; }'",
+                           {"-pie main.o -Wl,--unresolved-symbols=ignore-all"});
+}
+
 TEST_CASE("link/lld does not miss the wrapper of a weak definition") {
     agree_with_each_linker(R"sh(object main.o main:a; object b.o b:__wrap_a
         object a.o '__attribute__((weak)) int a(void) { return 0; }')sh",

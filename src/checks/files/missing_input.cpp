@@ -127,6 +127,12 @@ Finding missing_linker(const LinkScene& scene) {
                     .fixes = {fix::advice(fmt::format("install the package `{}`",
                                                       util::in_word_list("lld mold", kind) ? kind : "binutils"))},
                     .subjects = {name}};
+    if (const auto path = scene.machine().which(name); path && util::in_word_list("lld mold", kind)) {
+        finding.summary = fmt::format("a cross compiler does not find the linker `{}`", *path);
+        finding.evidence = {
+            fmt::format("on `PATH` it seeks only `TARGET-{}`, where `-dumpmachine` prints the target", name)};
+        finding.fixes = {fix::advice("put a symlink with that name to it on `PATH`")};
+    }
     offer(scene, removing(fmt::format("-fuse-ld={}", kind)), finding);
     return finding;
 }

@@ -160,8 +160,11 @@ std::optional<LinkerLine> read_answer(std::string_view answer, const Question& q
     const std::string compiler_path = value_after(answer, "\nCOMPILER_PATH=", "\n");
     for (const std::string_view directory : util::split(compiler_path, ":"))
         line.program_directories.emplace_back(directory);
-    if (const std::string target = value_after(answer, "Target: ", "\n"); !target.empty())
-        line.cross_prefix = target == value_after(answer, " --host=", " \n") ? "" : target + "-";
+    if (const std::string target = value_after(answer, "Target: ", "\n"); !target.empty()) {
+        const std::string host = value_after(answer, " --host=", " \n");
+        line.cross_prefix = target == host ? "" : target + "-";
+        line.is_for_other_processor = !host.empty() && !target.starts_with(host.substr(0, host.find('-')));
+    }
 
     const auto add = [&](const Words& more) { line.arguments.insert(line.arguments.end(), more.begin(), more.end()); };
     for (std::size_t index = 1; index < words.size(); ++index) {

@@ -15,6 +15,7 @@ struct LinkerLine {
     Words program_directories;  // where `collect2` seeks the linker before PATH
     std::string default_linker;
     std::string cross_prefix;
+    bool is_for_other_processor = false;  // `collect2` then seeks only the prefixed name on PATH
     std::string compiler_version;
     Words withheld_options;
 };

@@ -26,8 +26,12 @@ std::optional<std::string> locate(const host::Machine& machine, const LinkerLine
     if (name == "ld" && !line.default_linker.empty()) candidates.push_back(line.default_linker);
     for (const std::string& directory : line.program_directories)
         candidates.push_back(util::join_path(directory, name));
-    if (util::base_name(line.program) == "collect2") candidates.push_back(line.cross_prefix + name);
-    candidates.push_back(util::base_name(line.program) == "collect2" ? name : line.program);
+    if (util::base_name(line.program) == "collect2") {
+        candidates.push_back(line.cross_prefix + name);
+        if (!line.is_for_other_processor) candidates.push_back(name);
+    } else {
+        candidates.push_back(line.program);
+    }
     for (const std::string& candidate : candidates)
         if (auto path = machine.which(candidate)) return machine.absolute(*path);
     return std::nullopt;

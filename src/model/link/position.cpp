@@ -65,6 +65,7 @@ bool cannot_stay_undefined(const Resolver& resolver, Form form, const Symbol& sy
     if (job.uses(Flavour::lld))
         return job.linker.is_at_least("13") && (is_pie || (!is_weak && !job.linker.is_at_least("15"))) &&
                (form == Form::relative || form == Form::short_absolute);
+    if (job.uses(Flavour::mold)) return job.linker.is_at_least("2.37") && is_pie && !is_weak && form == Form::relative;
     if (!job.uses(Flavour::gnu) || !is_pie) return false;
     return is_weak ? form == Form::relative && symbol.first_library == none && !symbol.is_forced
                    : form == Form::short_absolute;

@@ -134,6 +134,11 @@ bool minds_held_zero(const Job& job) {
                                    : job.linker.is_at_least("2.37") && job.output_kind != Output::program;
 }
 
+// From 2.37 mold resolves again around optimisation, and may then pass over an LTO member for a library.
+bool may_be_left_out(const Link& link, const Unit& unit) {
+    return link.job.uses(Flavour::mold) && link.job.linker.is_at_least("2.37") && unit.is_lto && !unit.member.empty();
+}
+
 // For a symbol that may stay undefined. gold and lld have the program import it, and GNU ld does if it exports all.
 bool is_left_to_loader(const Resolver& resolver, const Symbol& symbol) {
     const Job& job = resolver.job;
@@ -222,7 +227,8 @@ void follow_references(Resolver& resolver) {
                                   .version = symbol->key.version,
                                   .referrer = {.unit = is_used ? use->second : symbol->first_unit},
                                   .is_hidden = symbol->is_hidden,
-                                  .is_certain = is_used && sees_all_definitions && !may_pass});
+                                  .is_certain = is_used && sees_all_definitions && !may_pass &&
+                                                !may_be_left_out(link, link.units[use->second])});
     }
     for (const SymbolId id : resolver.required)
         if (const Symbol& symbol = resolver.symbols[id];
