@@ -49,7 +49,8 @@ void run_on_threads(std::size_t helpers, const std::function<void()>& task) {
     std::vector<pthread_t> threads;
     threads.reserve(helpers);
     for (pthread_t thread{}; threads.size() < helpers; threads.push_back(thread))
-        if (pthread_create(&thread, &elsewhere, begin, &start) != 0 && pthread_create(&thread, nullptr, begin, &start) != 0)
+        if (pthread_create(&thread, &elsewhere, begin, &start) != 0 &&
+            pthread_create(&thread, nullptr, begin, &start) != 0)
             break;
     task();
     for (const pthread_t thread : threads) pthread_join(thread, nullptr);

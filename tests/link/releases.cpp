@@ -100,6 +100,24 @@ TEST_CASE("link/a PIE cannot read a variable that stays undefined, with lld or n
                            {"-pie main.o -Wl,--unresolved-symbols=ignore-all"});
 }
 
+TEST_CASE("link/only newer GNU ld takes a fat LTO member after it has optimised") {
+    agree_with_each_linker("object main.o main:top -flto -ffat-lto-objects; object top.o top:late; "
+                           "object late.o late -flto -ffat-lto-objects; gcc-ar rcs liblate.a late.o",
+                           {"main.o liblate.a top.o"});
+}
+
+TEST_CASE("link/a member that GNU ld takes after optimising misses what the optimiser deleted") {
+    agree_with_each_linker("object main.o 'main:top spare' -flto -ffat-lto-objects; object top.o top:late; "
+                           "static_library liblate.a late:spare",
+                           {"main.o liblate.a top.o"});
+}
+
+TEST_CASE("link/GNU ld does not mark the ends of a shared library's constructors") {
+    agree_with_each_linker(R"sh(object ends.o 'extern __attribute__((visibility("hidden"))) char __init_array_start[];
+        char *first(void) { return __init_array_start; }' -fPIC)sh",
+                           {"-shared ends.o"});
+}
+
 TEST_CASE("link/lld does not miss the wrapper of a weak definition") {
     agree_with_each_linker(R"sh(object main.o main:a; object b.o b:__wrap_a
         object a.o '__attribute__((weak)) int a(void) { return 0; }')sh",

@@ -15,6 +15,9 @@ constexpr std::string_view linker_made_symbols =
     "__GNU_EH_FRAME_HDR __bss_start* __bss_end* _edata edata _end end __end__ _etext etext __etext __preinit_array_* "
     "__init_array_* __fini_array_* __rela_iplt_* __rel_iplt_* __exidx_* __global_pointer$ .TOC. _SDA_BASE_ _gp*";
 
+// GNU ld's script for a shared library lacks these.
+constexpr std::string_view for_programs_only = "__preinit_array_* __init_array_* __fini_array_*";
+
 // In a program, thread-local accesses are rewritten so that these are never called.
 constexpr std::string_view relaxed_away = "__tls_get_addr ___tls_get_addr __tls_get_offset";
 
@@ -70,6 +73,9 @@ std::vector<SymbolId> Resolver::add_statement(const Input& input) {
 
 bool Resolver::is_provided_by_linker(std::string_view name) const {
     if (name == "_DYNAMIC" && job.is_static && job.output_kind == Output::program) return job.uses(Flavour::mold);
+    if (job.uses(Flavour::gnu) && job.output_kind == Output::shared && util::in_word_list(for_programs_only, name) &&
+        !link.has_own_layout)
+        return false;
     if (util::in_word_list(linker_made_symbols, name) || job.linker.provided.contains(name)) return true;
     if (job.makes_program() && util::in_word_list(relaxed_away, name)) return true;
     if (name == "__dso_handle" && !job.is_order_sensitive()) return true;

@@ -123,7 +123,9 @@ void find_undefined_in_libraries(Resolver& resolver) {
         }
         if (are_allowed || !symbol.is_undefined() || reported.contains(entry.name)) continue;
         if (std::ranges::contains(job.ignored, entry.name) || resolver.is_provided_by_linker(entry.name)) continue;
-        if (job.uses(Flavour::gnu) && entry.version.empty() && has_oldest_version(link, entry.name)) continue;
+        if (job.uses(Flavour::gnu) && entry.version.empty() && !symbol.is_hidden &&
+            has_oldest_version(link, entry.name))
+            continue;
         if ((job.uses(Flavour::gold) || job.uses(Flavour::lld)) && symbol.stays_weak()) continue;
         // Once an object mentions the symbol, GNU ld and gold leave the verdict to that object's relocations.
         if (job.uses(Flavour::gold) && symbol.is_mentioned_by_unit) continue;

@@ -189,7 +189,7 @@ struct Link {
     std::vector<Library> libraries;
     std::vector<MissingDependency> missing_dependencies;
     std::vector<Undefined> undefined;
-    std::vector<std::string_view> left_to_loader;  // undefined symbols that a program imports all the same
+    std::vector<std::string_view> left_to_loader;  // undefined symbols that the output imports all the same
     std::vector<Duplicate> duplicates;
     std::vector<ThreadLocalMismatch> thread_local_mismatches;
     std::vector<FixedAddress> fixed_addresses;  // the first of each unit

@@ -139,12 +139,13 @@ bool may_be_left_out(const Link& link, const Unit& unit) {
     return link.job.uses(Flavour::mold) && link.job.linker.is_at_least("2.37") && unit.is_lto && !unit.member.empty();
 }
 
-// For a symbol that may stay undefined. gold and lld have the program import it, and GNU ld does if it exports all.
+// For a symbol that may stay undefined. A library imports it. So does a program with gold and lld, and with GNU ld if
+// it exports all.
 bool is_left_to_loader(const Resolver& resolver, const Symbol& symbol) {
     const Job& job = resolver.job;
-    return is_missed(job, symbol) && !symbol.is_hidden && job.makes_program() && !job.uses(Flavour::mold) &&
-           (!job.uses(Flavour::gnu) || job.exports_all) && !resolver.link.has_unknown_input() &&
-           !resolver.is_provided_by_linker(symbol.key.name);
+    return is_missed(job, symbol) && !symbol.is_hidden &&
+           (!job.makes_program() || (!job.uses(Flavour::mold) && (!job.uses(Flavour::gnu) || job.exports_all))) &&
+           !resolver.link.has_unknown_input() && !resolver.is_provided_by_linker(symbol.key.name);
 }
 
 // A protected symbol is bound inside its library, so a program can neither copy it nor give it an address of its own.

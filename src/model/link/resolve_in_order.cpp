@@ -1,5 +1,6 @@
 // GNU ld and gold go through the inputs once, and take from each what is wanted at that point.
 #include "model/link/group_agenda.hpp"
+#include "model/link/liveness.hpp"
 #include "model/link/passes.hpp"
 #include "model/link/resolver.hpp"
 
@@ -32,7 +33,7 @@ public:
         }
         if (!open_groups.empty()) rescan_until_stable(open_groups.front(), count);
         resolver_.has_optimised = link_.is_optimised();
-        if (resolver_.has_optimised && job_.uses(Flavour::gnu)) rescan(place_of_optimised_code(), count);
+        if (resolver_.has_optimised && job_.uses(Flavour::gnu)) rescan_after_optimising(count);
     }
 
 private:
@@ -52,6 +53,25 @@ private:
         for (std::uint32_t input = place; input < first->input; ++input)
             if (link_.inputs[input].kind == Input::Kind::shared) place = input + 1;
         return place;
+    }
+
+    // The optimiser has deleted what nothing had mentioned, so a member that comes now cannot have it.
+    void rescan_after_optimising(std::uint32_t end) {
+        std::vector<SymbolId> deleted;
+        for (SymbolId id = 0; id < resolver_.symbols.size(); ++id)
+            if (const Symbol& symbol = resolver_.symbols[id];
+                symbol.definition && symbol.owner != none && link_.units[symbol.owner].is_lto &&
+                !symbol.is_mentioned_by_unit && !symbol.is_forced && !is_exported(resolver_, symbol))
+                deleted.push_back(id);
+        rescan(place_of_optimised_code(), end);
+        for (const SymbolId id : deleted)
+            if (Symbol& symbol = resolver_.symbols[id]; symbol.first_unit != none && symbol.definition &&
+                                                        link_.units[symbol.owner].is_lto &&
+                                                        !resolver_.in_active_library(symbol.key)) {
+                symbol.state = Symbol::State::undefined;
+                symbol.owner = none;
+                symbol.definition = nullptr;
+            }
     }
 
     void take_whole_archive(std::uint32_t index) {

@@ -17,6 +17,7 @@ public:
         for (const Input& input : link_.inputs)
             if (input.kind == Input::Kind::definition || input.kind == Input::Kind::reference)
                 for (const SymbolId id : resolver_.add_statement(input)) follow(extract_for(id));
+        blame_unreadable_members();
     }
 
 private:
@@ -47,6 +48,10 @@ private:
 
     void add_archive(std::uint32_t input) {
         for (const auto& [name, member] : resolver_.contents_of(input)) {
+            if (is_unreadable({input, member})) {
+                last_resorts_.emplace_back(name, Offer{input, member});
+                continue;
+            }
             const Symbol* symbol = resolver_.find_for_archive(name);
             if (symbol &&
                 ((symbol->is_wanted() && !symbol->stays_weak()) || displaces_common(*symbol, {input, member}))) {
@@ -56,6 +61,24 @@ private:
             const SymbolName key = SymbolName::parse(name);
             offers_.try_emplace(name.contains("@@") ? SymbolName{key.name, {}} : key, input, member);
         }
+    }
+
+    // From release 15, lld reads the members and not the index, and so sees nothing in GCC's LTO code.
+    bool is_unreadable(const Offer& offer) const {
+        const Input& source = link_.inputs[offer.input];
+        if (!job_.linker.is_at_least("15") || !source.archive || offer.member == elf::Archive::lost) return false;
+        const elf::Object* object =
+            resolver_.shelf.member(resolver_.machine, source.path, *source.archive, offer.member);
+        return object && object->lto && !object->lto->has_machine_code &&
+               object->lto->compiler == elf::LtoModule::Compiler::gcc;
+    }
+
+    // Taking such a member makes a fault, which explains a symbol that stays undefined.
+    void blame_unreadable_members() {
+        for (const auto& [name, offer] : last_resorts_)
+            if (const Symbol* symbol = resolver_.find_for_archive(name);
+                symbol && symbol->is_wanted() && !symbol->stays_weak())
+                follow(resolver_.add_member(offer.input, offer.member));
     }
 
     bool displaces_common(const Symbol& symbol, const Offer& offer) const {
@@ -99,6 +122,7 @@ private:
     Link& link_;
     const Job& job_;
     std::unordered_map<SymbolName, Offer, SymbolName::Hash> offers_;
+    std::vector<std::pair<std::string_view, Offer>> last_resorts_;
 };
 
 }  // namespace

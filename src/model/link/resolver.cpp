@@ -118,7 +118,9 @@ std::optional<std::uint32_t> Resolver::add_member(std::uint32_t input, std::uint
     const auto bytes = shelf.member_bytes(machine, source.path, *source.archive, member);
     const elf::Object* object = shelf.object(bytes.value_or(""));
     if (bytes && !object && job.uses(Flavour::mold)) return std::nullopt;
-    if (has_optimised && object && object->lto && !object->lto->has_machine_code) return std::nullopt;
+    // It is too late to optimise this one, and only newer GNU ld then turns to its machine code.
+    if (has_optimised && object && object->lto && !(object->lto->has_machine_code && job.linker.is_at_least("2.43")))
+        return std::nullopt;
     const auto fault = bytes ? object_fault(link, *bytes, object) : Fault{.kind = Fault::Kind::missing_member};
     if (fault) report(input, name, *fault);
     if (fault && fault->is_fatal) return std::nullopt;

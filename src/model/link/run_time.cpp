@@ -56,6 +56,7 @@ std::unordered_set<std::string_view> exports_among(const Link& link, std::unorde
     for (const Unit& unit : link.units)
         for (const elf::ObjectSymbol& symbol : unit.symbols)
             if (symbol.visibility == STV_HIDDEN || symbol.visibility == STV_INTERNAL) defined.erase(symbol.name);
+    std::erase_if(defined, [&](std::string_view name) { return link.exports.makes_local(name); });
     if (!job.excluded_libraries.empty()) {
         std::unordered_set<std::string_view> kept;
         for (const Unit& unit : link.units)
