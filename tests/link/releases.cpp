@@ -118,6 +118,18 @@ TEST_CASE("link/GNU ld does not mark the ends of a shared library's constructors
                            {"-shared ends.o"});
 }
 
+TEST_CASE("link/an alias of a function has no fixed address") {
+    agree_with_each_linker("object user.o 'int alias(void); void *real(void) { return alias; }' -fno-pic",
+                           {"-shared user.o -Wl,--defsym=alias=real"});
+}
+
+TEST_CASE("link/only mold goes back for a member that a library's definition made needless") {
+    agree_with_each_linker(R"sh(library libbase.so base; object base.o base -fPIC; object top.o top:user -fPIC
+        object user.o '__attribute__((visibility("hidden"))) int base(void); int user(void) { return base(); }' -fPIC
+        ar rcs libuser.a base.o user.o)sh",
+                           {"-shared top.o -Wl,--no-as-needed libbase.so libuser.a"});
+}
+
 TEST_CASE("link/lld does not miss the wrapper of a weak definition") {
     agree_with_each_linker(R"sh(object main.o main:a; object b.o b:__wrap_a
         object a.o '__attribute__((weak)) int a(void) { return 0; }')sh",

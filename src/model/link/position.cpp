@@ -106,6 +106,19 @@ bool is_refused(const Resolver& resolver, Form form, bool is_writable, const Sym
     return false;
 }
 
+// Under `--defsym=NAME=OTHER`, the symbol moves with the code that defines the other. gold overlooks that.
+bool is_alias(const Link& link, const Symbol& symbol) {
+    const auto assignment = std::ranges::find_if(link.inputs, [&](const Input& input) {
+        return input.kind == Input::Kind::definition && input.name == symbol.key.name;
+    });
+    return !link.job.uses(Flavour::gold) && assignment != link.inputs.end() &&
+           std::ranges::any_of(link.units, [&](const Unit& unit) {
+               return std::ranges::any_of(unit.symbols, [&](const elf::ObjectSymbol& other) {
+                   return other.name == assignment->path && other.is_function;
+               });
+           });
+}
+
 }  // namespace
 
 bool addresses_directly(const Unit& unit, const elf::Section& section, const elf::Relocation& relocation) {
@@ -125,7 +138,8 @@ std::optional<std::string_view> needs_fixed_address(const Resolver& resolver, co
         return std::nullopt;
 
     constexpr auto absolute = elf::ObjectSymbol::Kind::absolute;
-    const bool is_number = symbol ? symbol->state == Symbol::State::assigned ||
+    const bool is_number = symbol ? (symbol->state == Symbol::State::assigned &&
+                                     !(rule->form == Form::short_absolute && is_alias(resolver.link, *symbol))) ||
                                         (symbol->definition && symbol->definition->kind == absolute)
                                   : relocation.symbol == 0 || unit.object->symbol(relocation.symbol).kind == absolute;
     if (is_number || section.name == ".eh_frame") return std::nullopt;

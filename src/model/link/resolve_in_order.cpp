@@ -153,9 +153,17 @@ private:
     // A member may want an earlier one of the same archive, so the index is read until nothing more is taken.
     void extract(std::uint32_t input) {
         const auto progress = [&] { return job_.uses(Flavour::gnu) ? resolver_.opened : link_.units.size(); };
-        for (std::size_t before = SIZE_MAX; std::exchange(before, progress()) != progress();)
+        bool is_repeat = false;
+        for (std::size_t before = SIZE_MAX; std::exchange(before, progress()) != progress(); is_repeat = true)
             for (const elf::Archive::IndexEntry& entry : resolver_.contents_of(input))
-                if (is_wanted(input, entry)) resolver_.add_references(resolver_.add_member(input, entry.member));
+                if (is_wanted(input, entry) && !(is_repeat && was_passed_for_good(entry)))
+                    resolver_.add_references(resolver_.add_member(input, entry.member));
+    }
+
+    // GNU ld does not come back to a symbol that a library had, though a hidden reference then cannot use that.
+    bool was_passed_for_good(const elf::Archive::IndexEntry& entry) const {
+        const Symbol& symbol = *resolver_.find_for_archive(entry.symbol);
+        return job_.uses(Flavour::gnu) && symbol.is_hidden && resolver_.in_active_library(symbol.key);
     }
 
     // Whether a library that the output needs lists this name in its DT_NEEDED, directly or through later ones.
