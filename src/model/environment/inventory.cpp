@@ -92,10 +92,12 @@ Walk walk(const host::Machine& machine, const Environment& environment, Inventor
 
 // A link to a file under the root adds nothing, and neither does a second link to one outside.
 void add_symlinks(const host::Machine& machine, const Environment& environment, Walk& found, Inventory& inventory) {
-    util::parallel_for(found.symlinks.size(), [&](std::size_t at) { machine.resolve(found.symlinks[at]); });
+    std::vector<std::expected<std::string, std::errc>> resolved(found.symlinks.size());
+    util::parallel_for(resolved.size(), [&](std::size_t at) { resolved[at] = machine.resolve(found.symlinks[at]); });
     std::set<std::string> targets;
-    for (std::string& link : found.symlinks) {
-        const auto target = machine.resolve(link);
+    for (std::size_t at = 0; at < resolved.size(); ++at) {
+        std::string& link = found.symlinks[at];
+        const auto& target = resolved[at];
         if (!target && !is_library_name(link)) continue;
         if (target && (util::is_within(*target, environment.root()) || !targets.insert(*target).second)) continue;
         const auto is_walked = [&](const std::string& site) { return util::is_within(site, link); };

@@ -138,9 +138,11 @@ std::optional<std::string_view> needs_fixed_address(const Resolver& resolver, co
         return std::nullopt;
 
     constexpr auto absolute = elf::ObjectSymbol::Kind::absolute;
-    const bool is_number = symbol ? (symbol->state == Symbol::State::assigned &&
-                                     !(rule->form == Form::short_absolute && is_alias(resolver.link, *symbol))) ||
-                                        (symbol->definition && symbol->definition->kind == absolute)
+    const auto is_assigned_number = [&] {
+        return symbol->state == Symbol::State::assigned &&
+               (rule->form != Form::short_absolute || !is_alias(resolver.link, *symbol));
+    };
+    const bool is_number = symbol ? is_assigned_number() || (symbol->definition && symbol->definition->kind == absolute)
                                   : relocation.symbol == 0 || unit.object->symbol(relocation.symbol).kind == absolute;
     if (is_number || section.name == ".eh_frame") return std::nullopt;
     return rule->name;

@@ -228,6 +228,9 @@ void drop_libraries_without_live_uses(Resolver& resolver) {
     visit_relocations(resolver, true, [&](std::uint32_t unit, const elf::Section&, const elf::Relocation& use) {
         keep_owner(link, global_of(resolver, link.units[unit], use.symbol));
     });
+    // -u is a use too.
+    for (const Symbol& symbol : resolver.symbols)
+        if (symbol.is_forced && symbol.state == Symbol::State::shared) link.libraries[symbol.owner].is_needed = true;
 }
 
 void drop_indirect_libraries(Resolver& resolver) {
