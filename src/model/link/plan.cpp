@@ -72,8 +72,8 @@ std::expected<Job, std::string> plan(const host::Machine& machine, const Words& 
     if (job.has_fatal_warnings) job.only_warns_of_undefined = false;
     // For gold and older mold, --unresolved-symbols outranks `-z defs`. That mold heeds `-z undefs` only in a library.
     const bool is_older_mold = job.uses(Flavour::mold) && !job.linker.is_at_least("2.37");
-    if (job.policy_ignores_undefined ? is_older_mold || job.uses(Flavour::gold) : is_older_mold && job.makes_program())
-        job.allows_undefined = job.policy_ignores_undefined;
+    if (is_older_mold && job.makes_program()) job.allows_undefined = false;
+    if (job.policy_ignores_undefined && (is_older_mold || job.uses(Flavour::gold))) job.allows_undefined = true;
     return job;
 }
 

@@ -236,9 +236,10 @@ void drop_libraries_without_live_uses(Resolver& resolver) {
 void drop_indirect_libraries(Resolver& resolver) {
     Link& link = resolver.link;
     if (!checks_libraries(link.job) || counts_only_live_uses(link) || link.has_unknown_input()) return;
-    drop_as_needed_libraries(link);
-    // 2.37 drops the others too.
-    for (Library& library : link.libraries) library.is_needed &= link.job.linker.is_at_least("2.38");
+    if (link.job.linker.is_at_least("2.38"))
+        drop_as_needed_libraries(link);
+    else  // 2.37 drops the others too
+        for (Library& library : link.libraries) library.is_needed = false;
     for (const Symbol& symbol : resolver.symbols) keep_owner(link, &symbol);
 }
 

@@ -65,12 +65,7 @@ private:
 
     // From release 15, lld reads the members and not the index, and so sees nothing in GCC's LTO code.
     bool is_unreadable(const Offer& offer) const {
-        const Input& source = link_.inputs[offer.input];
-        if (!job_.linker.is_at_least("15") || !source.archive || offer.member == elf::Archive::lost) return false;
-        const elf::Object* object =
-            resolver_.shelf.member(resolver_.machine, source.path, *source.archive, offer.member);
-        return object && object->lto && !object->lto->has_machine_code &&
-               object->lto->compiler == elf::LtoModule::Compiler::gcc;
+        return job_.linker.is_at_least("15") && resolver_.holds_only_gcc_lto(link_.inputs[offer.input], offer.member);
     }
 
     // Taking such a member makes a fault, which explains a symbol that stays undefined.

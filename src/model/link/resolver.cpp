@@ -358,14 +358,16 @@ std::span<const elf::Archive::IndexEntry> Resolver::contents_of(std::uint32_t in
     // The index still tells which member would have served, had lld been able to read its LTO code.
     for (const elf::Archive::IndexEntry& listed : source.archive->index) {
         if (!is_new || !job.uses(Flavour::lld)) break;
-        const elf::Object* object = listed.member == elf::Archive::lost
-                                        ? nullptr
-                                        : shelf.member(machine, source.path, *source.archive, listed.member);
-        if (object && object->lto && !object->lto->has_machine_code &&
-            object->lto->compiler == elf::LtoModule::Compiler::gcc)
-            entry->second.push_back(listed);
+        if (holds_only_gcc_lto(source, listed.member)) entry->second.push_back(listed);
     }
     return entry->second;
+}
+
+bool Resolver::holds_only_gcc_lto(const Input& source, std::uint32_t member) const {
+    if (!source.archive || member == elf::Archive::lost) return false;
+    const elf::Object* object = shelf.member(machine, source.path, *source.archive, member);
+    return object && object->lto && !object->lto->has_machine_code &&
+           object->lto->compiler == elf::LtoModule::Compiler::gcc;
 }
 
 bool Resolver::defines_data(std::uint32_t input, std::uint32_t member, std::string_view name) const {

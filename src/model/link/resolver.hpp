@@ -129,6 +129,7 @@ public:
     bool defines_data(std::uint32_t input, std::uint32_t member, std::string_view name) const;
 
     bool is_provided_by_linker(std::string_view name) const;
+    bool holds_only_gcc_lto(const Input& source, std::uint32_t member) const;
 
     void report(std::uint32_t input, std::string_view member, Fault fault);
 
